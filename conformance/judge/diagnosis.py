@@ -32,7 +32,7 @@ def explain(expected: Tensor, actual: Tensor, any_nan: bool, source: Tensor | No
         else:
             suspects = [*_misplaced(expected), *_reordered(expected), *_misread(expected)]
     found = [name for name, words in suspects if not differing(type, words, got, any_nan).any()]
-    if type.layout:
+    if type.format:
         before, after = expected.words[wrong], got[wrong]
         if (is_nan(type, before) & is_nan(type, after)).all():
             # Any arithmetic predicts the usual NaN, so that is no evidence for one kind of it.
@@ -73,7 +73,7 @@ def explain_entries(expected: Tensor, entries: Words) -> list[str]:
             ),
             "unpacked": len(entries) > len(right)
             and entries.astype("u1").tobytes() in _unpacked(expected),
-            "value-cast": bool(type.layout) and np.array_equal(entries, whole),
+            "value-cast": bool(type.format) and np.array_equal(entries, whole),
         }
     return [name for name, fit in fits.items() if fit]
 
@@ -133,10 +133,10 @@ def _cut(expected: Tensor) -> Suspects:
 def _misread(expected: Tensor) -> Suspects:
     """Values that went through arithmetic on the way."""
     type, values = expected.type, numbers(expected.type, expected.words)
-    if type.layout and type.bits <= 16:
+    if type.format and type.bits <= 16:
         yield "value-cast", round_to(type, expected.words.astype(np.float64), saturate=False)
         yield "value-cast", values.astype(np.int64) & type.mask
-    elif type.layout:
+    elif type.format:
         printed = np.array([float(f"{value:g}") for value in values[:4096].tolist()])
         if len(printed) == len(values):
             yield "digits-lost", printed.astype(f"f{type.width}").view(f"u{type.width}")
@@ -149,11 +149,18 @@ def _miscast(expected: Tensor, got: Words, source: Tensor) -> Suspects:
     # An integer type's largest value may round up as a float, so the bound is the next one.
     beyond = (
         np.abs(values) > ladder(type)[-2]
-        if type.layout
+        if type.format
         else (values >= largest(type) + 1) | (values < -sign_bit(type))
     )
+    if (
+        type.format
+        and type.format.style == "scale"
+        and is_nan(type, expected.words[beyond | (values < ladder(type)[0])]).any()
+    ):
+        yield "rounded-first", round_to(type, values, "nearest", saturate=False)
+        return
     yield "not-saturated", np.where(beyond, got, expected.words)
-    if not type.layout or type.layout.style == "scale":
+    if not type.format or type.format.style == "scale":
         return
     saturate = type.bits <= 8
     yield (
@@ -162,6 +169,6 @@ def _miscast(expected: Tensor, got: Words, source: Tensor) -> Suspects:
     )
     yield "toward-zero", round_to(type, values, "down", saturate)
     yield "ties-away", round_to(type, values, "nearest", saturate)
-    if type.layout.style == "fnuz":
+    if type.format.style == "fnuz":
         vanishes = (expected.words == 0) & np.signbit(values) & (got == sign_bit(type))
         yield "negative-zero-nan", np.where(vanishes, got, expected.words)

@@ -34,7 +34,7 @@ class Elements:
 
     def has_free_nans(self) -> bool:
         type = self.tensor.type
-        return self.any_nan and bool(type.layout) and bool(is_nan(type, self.tensor.words).any())
+        return self.any_nan and bool(type.format) and bool(is_nan(type, self.tensor.words).any())
 
     def compare(self, actual: Tensor, locate: Locate, context: Context) -> Mismatch | None:
         expected, type = self.tensor, self.tensor.type
@@ -185,7 +185,7 @@ def _fills(type: ElementType, size: int, bits: Any) -> bool:
 def _narrow(type: ElementType, wide: Tensor) -> Tensor | None:
     """The patterns of float32 values, if the type has every one of them exactly."""
     values = numbers(FLOAT, wide.words)
-    if type.layout:
+    if type.format:
         words = round_to(type, values, saturate=False)
     else:
         words = np.nan_to_num(values).clip(-256, 256).astype(np.int64) & type.mask

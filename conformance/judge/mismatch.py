@@ -35,6 +35,7 @@ PATTERNS = {
     "ties-away": "ties are rounded away from zero, not to even",
     "negative-zero-nan": "a negative value that rounds to zero gets the bits of -0, which are NaN",
     "not-saturated": "only values out of range are wrong: they are not clamped",
+    "rounded-first": "a value out of range is rounded into the range, where NaN is due",
     "changed-input": "the call changed the caller's input",
     "shape": "the shape is wrong",
     "type": "the element type is wrong",

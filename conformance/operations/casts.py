@@ -25,7 +25,7 @@ INFINITY_QUESTION = "an infinity cast to FLOAT8E8M0 with saturation"
 
 
 def narrow_float(type: ElementType) -> bool:
-    return bool(type.layout) and type.bits <= 16
+    return bool(type.format) and type.bits <= 16
 
 
 def _float_groups(type: ElementType, dtype: np.dtype[Any]) -> dict[str, Words]:
@@ -50,7 +50,9 @@ def _float_groups(type: ElementType, dtype: np.dtype[Any]) -> dict[str, Words]:
         groups["below-midpoints"] = groups["below-midpoints"][:-1]
         groups["below-exact"] = np.nextafter(exact[1:], zero)
         groups["above-exact"] = np.nextafter(exact[:-1], infinity)
-        groups["just-past-largest"] = np.nextafter(exact[-1:], infinity)
+        groups["just-past-largest"] = np.array(
+            [np.nextafter(exact[-1], infinity), 1.25 * exact[-1]], dtype
+        )
     # Cast does not say what a NaN becomes in a type that has none.
     return groups | ({"nan": np.array([np.nan], dtype)} if nans(type) else {})
 
@@ -69,10 +71,10 @@ def _sources(type: ElementType) -> list[tuple[str, Tensor, Words]]:
     """Each group from float32 and from float64: its name, its tensor and its exact values."""
     sources = []
     for wide in (FLOAT, DOUBLE):
-        make = _float_groups if type.layout else _integer_groups
+        make = _float_groups if type.format else _integer_groups
         for name, values in make(type, np.dtype(wide.dtype)).items():
             # Casting a negative value to FLOAT8E8M0 is unspecified.
-            if sign_bit(type) or not type.layout:
+            if sign_bit(type) or not type.format:
                 values = np.concatenate([values, -values])
             sources.append(
                 (f"{wide.dtype}-{name}", holding(wide, values), values.astype(np.float64))
@@ -92,9 +94,9 @@ def _scale_outcomes(
         return INFINITY_QUESTION, {"saturates": rounded, "becomes NaN": nan}
     if saturate or edge not in ("underflow", "overflow", "just-past-largest"):
         return "", {"": rounded}
-    if mode == "nearest" and edge == "overflow":
+    if mode == "nearest":
         return "", {"": nan}
-    # The table covers one of these modes, and does not say whether a value is rounded first.
+    # The table leaves these modes out.
     question = f"{edge} in a cast to FLOAT8E8M0 without saturation, rounding {mode}"
     return question, {"is rounded first": rounded, "becomes NaN": nan}
 
@@ -119,7 +121,7 @@ def make_tensor(type: ElementType) -> Iterator[Case]:
 
 def saturate_cast(type: ElementType) -> Iterator[Case]:
     for name, source, values in _sources(type):
-        words = round_to(type, values) if type.layout else clamp_to(type, values)
+        words = round_to(type, values) if type.format else clamp_to(type, values)
         expected = Holds(Tensor.from_words(type, source.shape, words), True, source)
         yield Case(name, {"array": array(source), "data_type": type.code}, expected)
 

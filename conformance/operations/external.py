@@ -10,7 +10,7 @@ from ..judge.messages import External, Saved, Serialised, Stored
 from ..judge.structure import Anything, Fields, OneOf, Unchanged
 from ..judge.verdict import REFUSAL, Case
 from ..spec import wire
-from ..spec.messages import external_message, model, node, tensor_message, value_info
+from ..spec.messages import constant_node, external_message, model, node, tensor_message, value_info
 from ..spec.schema import Message
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
@@ -27,12 +27,25 @@ def _three(tensor: Tensor) -> dict[str, Tensor]:
 
 def _model(tensor: Tensor, held: dict[str, Message]) -> bytes:
     """`w` is an initializer, `c` an attribute, and `s` an initializer of a subgraph."""
-    outputs = {name: value_info(name, tensor.type, tensor.shape) for name in "wcs"}
-    branch = {"name": "then", "initializer": [held["s"]], "output": [outputs["s"]]}
-    other = {"name": "else", "output": [outputs["w"]]}
+    outputs = {name: value_info(name, tensor.type, tensor.shape) for name in "wc"}
+
+    def branch(name: str, *initializers: Message) -> Message:
+        return {
+            "name": name,
+            "node": [node("Not", ["flag"], name)],
+            "initializer": list(initializers),
+            "output": [value_info(name, TYPES["BOOL"], [])],
+        }
+
     nodes = [
-        node("Constant", [], "c", value=held["c"]),
-        node("If", ["flag"], "chosen", then_branch=branch, else_branch=other),
+        constant_node(tensor.type, "c", held["c"]),
+        node(
+            "If",
+            ["flag"],
+            "chosen",
+            then_branch=branch("then", held["s"]),
+            else_branch=branch("else"),
+        ),
     ]
     graph = {"node": nodes, "initializer": [held["w"]], "output": [outputs["w"], outputs["c"]]}
     return wire.write(

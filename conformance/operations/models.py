@@ -86,8 +86,19 @@ def read_text(write: Callable[[str, Message], bytes], sample: Sample) -> Iterato
 
 
 def parse(sample: Sample) -> Iterator[Case]:
+    tensor = sample.tensor
+    expected = holds_both(tensor, any_nan=True)
+    if tensor.type.per_entry == 1 or tensor.size <= 1:
+        yield Case("", {"text": syntax.write_model(tensor)}, expected)
+        return
     yield Case(
-        "", {"text": syntax.write_model(sample.tensor)}, holds_both(sample.tensor, any_nan=True)
+        "", {"text": syntax.write_model(tensor)}, expected, "text with a number for each byte"
+    )
+    yield Case(
+        "elements",
+        {"text": syntax.write_model(tensor, True)},
+        expected,
+        "text with a number for each element",
     )
 
 
@@ -111,7 +122,7 @@ OPERATIONS = [
         TEXT_ROUTE,
         applies=syntax.has_spelling,
     ),
-    Operation("text.onnx.read", SYNTAX_RULE, parse, TEXT_ROUTE, applies=syntax.has_spelling),
+    Operation("text.onnx.read", SYNTAX_RULE, parse, TEXT_ROUTE),
     Operation(
         "text.onnx.round_trip",
         SYNTAX_RULE,

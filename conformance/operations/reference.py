@@ -30,9 +30,8 @@ def _running(
         initializer=[
             tensor_message(tensor, name=name) for name, tensor in zip(names, inputs, strict=True)
         ],
-        output=[value_info("y", output.type)],
+        output=[value_info("y", output.type, output.shape)],
     )
-    message["ir_version"] = max(type.ir_version for type in TYPES.values() if type.opset <= since)
     return Case(variant, {"model": wire.write("ModelProto", message)}, [Holds(output)])
 
 
@@ -100,7 +99,12 @@ def dequantize(sample: Sample) -> Iterator[Case]:
 
 
 OPERATIONS = [
-    Operation("reference.constant", "Constant: the output is the tensor that it holds", read_model),
+    Operation(
+        "reference.constant",
+        "Constant: the output is the tensor that it holds",
+        read_model,
+        applies=lambda type: type.in_operators,
+    ),
     Operation(
         "reference.bitcast",
         "BitCast: implementations must treat the underlying bytes as little-endian",

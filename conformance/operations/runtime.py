@@ -24,7 +24,7 @@ from ..spec.messages import forms, model, node, tensor_message, value_info
 from ..spec.schema import Message
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
-from ..spec.types import FLOAT, INT64, STRING, TYPES, UINT8, ElementType
+from ..spec.types import FLOAT, INT64, TYPES, UINT8, ElementType
 from ..spec.values import holding, largest
 from . import external, models, sparse
 from .malformed import malformed, six
@@ -34,6 +34,7 @@ from .sparse import Sparse, scattered
 
 INDEX_TYPES = ("INT64", "INT32", "INT16", "INT8")
 NARROW_INDICES = "sparse indices narrower than 64 bits"
+USED_AS_DENSE = "a sparse initializer as the input of a dense operator"
 SAVED_RULE = "onnx.proto, raw_data and external_data: little-endian, in a saved model as in any"
 Holder = Callable[[dict[str, Message]], dict[str, list[Message]]]  # tensors by name, to a graph
 
@@ -61,16 +62,24 @@ HOLDERS: dict[str, Holder] = {"initializer": as_initializers, "constant": as_con
 
 
 def _files(
-    type: ElementType, graph: dict[str, list[Message]], outputs: Any, *nodes: Message
+    type: ElementType,
+    graph: dict[str, list[Message]],
+    outputs: Any,
+    *nodes: Message,
+    kind: str = "tensor_type",
 ) -> dict[str, bytes]:
     """A model of `graph` and then `nodes`, whose `outputs` are names of values of `type`."""
     # Transpose takes the 8-bit floats from the opset that brought the 4-bit integers.
-    newest = max(type, TYPES["INT4"], key=lambda each: each.opset)
+    late = type.opset == 19 and any(each["op_type"] == "Transpose" for each in nodes)
     whole = graph | {
         "node": [*graph.get("node", []), *nodes],
-        "output": [value_info(name, type) for name in outputs],
+        "output": [value_info(name, type, shape, kind) for name, shape in outputs.items()],
     }
-    return {"model.onnx": wire.write("ModelProto", model(newest, None, **whole))}
+    return {"model.onnx": wire.write("ModelProto", model(type, 21 if late else None, **whole))}
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, Any]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
 
 
 def _twice(variant: str, expected: Any, may_refuse: str = "", **arguments: Any) -> Iterator[Case]:
@@ -91,14 +100,14 @@ def inline(hold: Holder, sample: Sample) -> Iterator[Case]:
     tensors = dict(zip(forms(type), (tensor, sibling(tensor)), strict=False))
     graph = hold({form: tensor_message(held, form) for form, held in tensors.items()})
     expected = [Holds(held, through_floats(type, form)) for form, held in tensors.items()]
-    yield from _twice("", expected, files=_files(type, graph, tensors))
+    yield from _twice("", expected, files=_files(type, graph, _shapes(tensors)))
 
 
 def inline_malformed(hold: Holder, type: ElementType) -> Iterator[Case]:
     for form in forms(type):
         for bad in malformed(type, form):
             expected = [Holds(six(type), any_nan=True)] if bad.question else REFUSAL
-            files = _files(type, hold({"w": bad.message}), "w")
+            files = _files(type, hold({"w": bad.message}), {"w": [None]})
             yield Case(
                 f"{bad.name}+{form}", {"files": files, "optimise": False}, expected, bad.question
             )
@@ -107,14 +116,14 @@ def inline_malformed(hold: Holder, type: ElementType) -> Iterator[Case]:
 def outside(hold: Holder, sample: Sample) -> Iterator[Case]:
     tensors = {"shared": sample.tensor, "alone": sibling(sample.tensor)}
     messages, files = external.place(tensors)
-    files |= _files(sample.tensor.type, hold(messages), tensors)
+    files |= _files(sample.tensor.type, hold(messages), _shapes(tensors))
     yield from _twice("", [Holds(tensor) for tensor in tensors.values()], files=files)
 
 
 def outside_short(hold: Holder, type: ElementType) -> Iterator[Case]:
     for case in external.read_short(type):
         graph = hold({"w": wire.read("TensorProto", case.arguments["message"])})
-        files = case.arguments["files"] | _files(type, graph, "w")
+        files = case.arguments["files"] | _files(type, graph, {"w": [None]})
         yield replace(case, arguments={"files": files, "optimise": False})
 
 
@@ -125,12 +134,17 @@ def _densify(
     graph = hold({f"{name}-in": tensor.message(form) for name, tensor in tensors.items()})
     nodes = [node("Transpose", [f"{name}-in"], name) for name in tensors]
     dense = [_transposed(tensor.dense()) for tensor in tensors.values()]
-    files = _files(dense[0].type, graph, tensors, *nodes)
+    files = _files(dense[0].type, graph, _shapes(dict(zip(tensors, dense, strict=True))), *nodes)
     yield from _twice(variant, [Holds(tensor) for tensor in dense], may_refuse, files=files)
 
 
 def sparse_values(hold: Holder, sample: Sample) -> Iterator[Case]:
-    yield from _densify("", hold, scattered(sample.tensor))
+    yield from _densify(
+        "",
+        hold,
+        scattered(sample.tensor),
+        may_refuse=USED_AS_DENSE if hold is as_initializers else "",
+    )
 
 
 def _marking(type: ElementType, where: Any, dims: tuple[int, ...]) -> Sparse:
@@ -141,8 +155,8 @@ def _marking(type: ElementType, where: Any, dims: tuple[int, ...]) -> Sparse:
 
 def _index_cases(name: str, tensor: Sparse) -> Iterator[Case]:
     question = NARROW_INDICES * (tensor.indices.type is not INT64)
-    for form, hold in (("raw", as_initializers), ("typed", as_constants)):
-        yield from _densify(f"{name}+{form}", hold, {"w": tensor}, form, question)
+    for form in ("raw", "typed"):
+        yield from _densify(f"{name}+{form}", as_constants, {"w": tensor}, form, question)
 
 
 def sparse_indices(sample: Sample) -> Iterator[Case]:
@@ -183,7 +197,9 @@ def shapes(sample: Sample) -> Iterator[Case]:
         operands = {"dims": np.array(dims), "reversed": np.array(dims[::-1])}
         held = {name: tensor_message(holding(INT64, k), form) for name, k in operands.items()}
         for name, hold in HOLDERS.items():
-            files = _files(INT64, hold(held), ["filled", "reshaped"], *nodes)
+            files = _files(
+                INT64, hold(held), {"filled": [None, None], "reshaped": [None, None]}, *nodes
+            )
             yield from _twice(f"{name}+{form}", expected, files=files)
 
 
@@ -265,13 +281,13 @@ def save_constants(sample: Sample) -> Iterator[Case]:
     values = {"w": sample.tensor, "c": sibling(sample.tensor)}
     graph = as_initializers({"w": tensor_message(values["w"])})
     graph |= as_constants({"c": tensor_message(values["c"])})
-    yield from _saving(_files(sample.tensor.type, graph, values), values)
+    yield from _saving(_files(sample.tensor.type, graph, _shapes(values)), values)
 
 
 def save_folded(sample: Sample) -> Iterator[Case]:
     tensor = sample.tensor
     graph = as_initializers({"w": tensor_message(tensor)})
-    files = _files(tensor.type, graph, "y", node("Transpose", ["w"], "y"))
+    files = _files(tensor.type, graph, {"y": tensor.shape[::-1]}, node("Transpose", ["w"], "y"))
     yield from _saving(files, {"w": tensor, "y": _transposed(tensor)})
 
 
@@ -283,7 +299,13 @@ def save_sparse(sample: Sample) -> Iterator[Case]:
     )
     flat = scattered(tensor.with_words(words))["flat"]
     yield from _saving(
-        _files(tensor.type, as_initializers({"w": flat.message()}), "w"), {"w": flat}
+        _files(
+            tensor.type,
+            as_initializers({"w": flat.message()}),
+            {"w": flat.dims},
+            kind="sparse_tensor_type",
+        ),
+        {"w": flat},
     )
 
 
@@ -308,13 +330,12 @@ def save_fused(sample: Sample) -> Iterator[Case]:
         operands["zero"] = np.array(0)
     values = {name: holding(type, operand) for name, operand in operands.items()}
     graph = as_initializers({name: tensor_message(tensor) for name, tensor in values.items()})
-    graph["input"] = [value_info("x", type)]
-    yield from _saving(_files(type, graph, "y", *nodes), values, holding(type, fused))
+    graph["input"] = [value_info("x", type, [None] * 3)]
+    yield from _saving(_files(type, graph, {"y": [None] * 3}, *nodes), values, holding(type, fused))
 
 
-def _has_zero(type: ElementType) -> bool:
-    """onnx.proto, SparseTensorProto: an absent element is zero, or the empty string."""
-    return type is STRING or not type.layout or type.layout.style != "scale"
+def _in_operators(type: ElementType) -> bool:
+    return type.in_operators
 
 
 OPERATIONS = [
@@ -324,6 +345,7 @@ OPERATIONS = [
             models.RULE,
             partial(inline, hold),
             fixed=partial(inline_malformed, hold),
+            applies=_in_operators if hold is as_constants else bool,
         )
         for name, hold in HOLDERS.items()
     ),
@@ -333,13 +355,16 @@ OPERATIONS = [
             external.RULE,
             partial(outside, hold),
             fixed=partial(outside_short, hold),
-            applies=numeric,
+            applies=(lambda t: numeric(t) and t.in_operators) if hold is as_constants else numeric,
         )
         for name, hold in HOLDERS.items()
     ),
     *(
         Operation(
-            f"runtime.sparse.{name}", sparse.RULE, partial(sparse_values, hold), applies=_has_zero
+            f"runtime.sparse.{name}",
+            sparse.RULE,
+            partial(sparse_values, hold),
+            applies=lambda t: sparse.has_zero(t) and t.in_operators,
         )
         for name, hold in HOLDERS.items()
     ),
@@ -356,8 +381,8 @@ OPERATIONS = [
         shapes,
         applies=only("INT64"),
     ),
-    Operation("runtime.saved.constant", SAVED_RULE, save_constants),
-    Operation("runtime.saved.folded", SAVED_RULE, save_folded),
-    Operation("runtime.saved.sparse", SAVED_RULE, save_sparse, applies=_has_zero),
+    Operation("runtime.saved.constant", SAVED_RULE, save_constants, applies=_in_operators),
+    Operation("runtime.saved.folded", SAVED_RULE, save_folded, applies=_in_operators),
+    Operation("runtime.saved.sparse", SAVED_RULE, save_sparse, applies=sparse.has_zero),
     Operation("runtime.saved.fused", SAVED_RULE, save_fused, applies=only("FLOAT", "INT64")),
 ]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..judge.elements import Holds
 from ..judge.messages import Serialised, Stored
-from ..judge.structure import Fields
+from ..judge.structure import Fields, OneOf
 from ..judge.verdict import REFUSAL, Case
 from ..spec import wire
 from ..spec.messages import model, node, tensor_message, value_info
@@ -77,16 +77,32 @@ def read(type: ElementType) -> Iterator[Case]:
             "initializer": {"sparse_initializer": [sparse.message()]},
             "constant": {"node": [node("Constant", [], "w", sparse_value=sparse.message())]},
         }
-        expected = [Holds(sparse.values), Holds(sparse.indices), list(sparse.dims)]
+        parts = [Holds(sparse.values), Holds(sparse.indices), list(sparse.dims)]
+        expected = OneOf(
+            "a sparse output", {"is dense": Holds(sparse.dense()), "stays sparse": parts}
+        )
         for holder, graph in holders.items():
-            message = model(type, None, output=[value_info("w", type)], **graph)
+            if holder == "constant" and not type.in_operators:
+                continue
+            kind = "sparse_tensor_type" if holder == "initializer" else "tensor_type"
+            message = model(type, None, output=[value_info("w", type, sparse.dims, kind)], **graph)
             yield Case(f"{holder}+{name}", {"model": wire.write("ModelProto", message)}, expected)
 
 
 def in_containers(type: ElementType) -> Iterator[Case]:
     sparse = scattered(six(type))["flat"]
     message = {"elem_type": 2, "sparse_tensor_values": [sparse.message()]}
-    yield Case("sparse", {"message": wire.write("SequenceProto", message)}, [Holds(sparse.dense())])
+    yield Case(
+        "sparse",
+        {"message": wire.write("SequenceProto", message)},
+        [Holds(sparse.dense())],
+        "a sequence of sparse tensors",
+    )
+
+
+def has_zero(type: ElementType) -> bool:
+    """onnx.proto, SparseTensorProto: an absent element is zero, or the empty string."""
+    return type is STRING or not type.format or type.format.style != "scale"
 
 
 def _checking(sparse: Sparse, form: str = "raw") -> dict[str, bytes]:
@@ -124,11 +140,12 @@ def check_indices(type: ElementType) -> Iterator[Case]:
 
 OPERATIONS = [
     Operation("sparse.write", RULE, write),
-    Operation("sparse.read", RULE, fixed=read),
+    Operation("sparse.read", RULE, fixed=read, applies=has_zero),
     Operation(
         "sequence.sparse",
         "onnx-data.proto, SequenceProto: its elements may be sparse tensors",
         fixed=in_containers,
+        applies=has_zero,
     ),
     Operation("checker.sparse", RULE, check_valid, fixed=check_indices),
 ]

@@ -76,7 +76,9 @@ def infer_shapes(sample: Sample) -> Iterator[Case]:
         graph = {"nodes": [node("Range", ["n0", "k", "n1"], "y")], "initializer": bounds}
     shape = Fields(dim=[Fields(dim_value=side) for side in dims])
     expected = Fields(graph=Fields(output=[Fields(type=Fields(tensor_type=Fields(shape=shape)))]))
-    for name, data in _with_operand(operand, type.opset, output=[value_info("y", result)], **graph):
+    for name, data in _with_operand(
+        operand, type.opset, output=[value_info("y", result, [None] * len(dims))], **graph
+    ):
         yield Case(name, {"model": data}, Serialised("ModelProto", expected))
 
 
@@ -102,7 +104,7 @@ def convert_operand(sample: Sample) -> Iterator[Case]:
         )
     graph = {
         "input": [value_info("x", FLOAT, shape)],
-        "output": [value_info(n, FLOAT) for n in outputs],
+        "output": [value_info(n, FLOAT, [None] * len(shape)) for n in outputs],
     }
     nodes = [node(op_type, ["x", "k"], *outputs)]
     for name, data in _with_operand(holding(type, np.array(values)), opset, nodes, **graph):

@@ -8,7 +8,7 @@ from typing import Any
 from .schema import ENUMS, Message
 from .storage import to_entries, to_raw
 from .tensor import Tensor
-from .types import STRING, ElementType
+from .types import STRING, TYPES, ElementType
 
 
 def forms(type: ElementType) -> tuple[str, ...]:
@@ -34,9 +34,11 @@ def external_message(tensor: Tensor, name: str, **where: int | str) -> Message:
     return {**header(tensor, name), "external_data": entries, "data_location": ENUMS["EXTERNAL"]}
 
 
-def value_info(name: str, type: ElementType, shape: Sequence[int] | None = None) -> Message:
-    shaped = {} if shape is None else {"shape": {"dim": [{"dim_value": side} for side in shape]}}
-    return {"name": name, "type": {"tensor_type": {"elem_type": type.code, **shaped}}}
+def value_info(
+    name: str, type: ElementType, shape: Sequence[int | None], kind: str = "tensor_type"
+) -> Message:
+    dims = [{} if side is None else {"dim_value": side} for side in shape]
+    return {"name": name, "type": {kind: {"elem_type": type.code, "shape": {"dim": dims}}}}
 
 
 def node(op_type: str, inputs: Sequence[str], *outputs: str, **attributes: Any) -> Message:
@@ -55,20 +57,35 @@ def _attribute(name: str, value: Any) -> Message:
     return {"name": name, field: value, "type": ENUMS[kind]}
 
 
+OWN_DOMAIN = "conformance"
+IR_VERSIONS = {type.opset: type.ir_version for type in TYPES.values()}
+
+
 def model(type: ElementType, opset: int | None = None, **graph: Any) -> Message:
     """A ModelProto that is new enough for `type`, and no newer."""
+    opset = opset or type.opset
+    imports = [{"domain": "", "version": opset}]
+    if any(each.get("domain") for each in graph.get("node", [])):
+        imports.append({"domain": OWN_DOMAIN, "version": 1})
+    needed = [version for since, version in IR_VERSIONS.items() if since <= opset]
     return {
-        "ir_version": type.ir_version,
+        "ir_version": max([type.ir_version, *needed]),
         "graph": {"name": "g", **graph},
-        "opset_import": [{"domain": "", "version": opset or type.opset}],
+        "opset_import": imports,
     }
+
+
+def constant_node(type: ElementType, output: str, value: Message) -> Message:
+    """A Constant. For a type that Constant does not take, it is an operator of our own domain."""
+    constant = node("Constant", [], output, value=value)
+    return constant if type.in_operators else constant | {"domain": OWN_DOMAIN}
 
 
 def constants_model(tensor: Tensor, initializer: Message, constant: Message) -> Message:
     """A model whose outputs are the initializer `w` and the Constant node `c`."""
     return model(
         tensor.type,
-        node=[node("Constant", [], "c", value=constant)],
+        node=[constant_node(tensor.type, "c", constant)],
         initializer=[initializer],
         output=[value_info(name, tensor.type, tensor.shape) for name in "wc"],
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from .tensor import Words
 from .types import ElementType
-from .values import infinities, largest, layout_of, nans, numbers, sign_bit
+from .values import format_of, infinities, largest, nans, numbers, sign_bit
 
 
 @cache
@@ -40,7 +40,7 @@ def round_to(type: ElementType, values: Words, mode: str = "even", saturate: boo
         if mode == "even":
             below = np.searchsorted(midpoints(type), magnitude, "left")
             rung = np.where(below % 2 == 0, below, rung)
-    negative = np.signbit(values) & ((rung > 0) | (layout_of(type).style != "fnuz"))
+    negative = np.signbit(values) & ((rung > 0) | (format_of(type).style != "fnuz"))
     overflow = top if saturate else [*infinities(type), *nans(type), top][0]
     patterns = np.where(rung > top, overflow, rung) | negative * sign_bit(type)
     return np.where(np.isnan(values), [*nans(type), top][0], patterns)

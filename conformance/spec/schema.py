@@ -61,14 +61,18 @@ SCHEMA = {
         12 ValueInfoProto* output, 15 SparseTensorProto* sparse_initializer"""
     ),
     "NodeProto": _fields(
-        "1 string* input, 2 string* output, 4 string op_type, 5 AttributeProto* attribute"
+        "1 string* input, 2 string* output, 4 string op_type, 5 AttributeProto* attribute,"
+        "7 string domain"
     ),
     "AttributeProto": _fields(
         """1 string name, 3 int64 i, 4 bytes s, 5 TensorProto t, 6 GraphProto g, 7 float[] floats,
         8 int64* ints, 20 enum type, 22 SparseTensorProto sparse_tensor"""
     ),
     "ValueInfoProto": _fields("1 string name, 2 TypeProto type"),
-    "TypeProto": _fields("1 TypeProto.Tensor tensor_type"),
+    "TypeProto": _fields(
+        "1 TypeProto.Tensor tensor_type, 8 TypeProto.SparseTensor sparse_tensor_type"
+    ),
+    "TypeProto.SparseTensor": _fields("1 int32 elem_type, 2 TensorShapeProto shape"),
     "TypeProto.Tensor": _fields("1 int32 elem_type, 2 TensorShapeProto shape"),
     "TensorShapeProto": _fields("1 TensorShapeProto.Dimension* dim"),
     "TensorShapeProto.Dimension": _fields("1 int64 dim_value"),

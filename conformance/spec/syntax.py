@@ -1,18 +1,20 @@
 """Tensor constants in ONNX's own text syntax (docs/Syntax.md), such as `float[2] w = {1.0, 2.0}`.
 
-The numbers are the entries of the typed field. The grammar has no spelling for complex or
-sub-byte elements, so those are judged only by whether they survive printing and parsing.
+The grammar does not say what the numbers mean. In onnx's parser they are the entries of the typed
+field: bit patterns for the narrow floats, and two numbers for a complex element.
 """
 
 from __future__ import annotations
 
 import re
 
+from .messages import OWN_DOMAIN
 from .schema import SCHEMA, Message
 from .storage import to_entries
 from .tensor import Tensor
 from .text import QUOTED, spell, unspell
 from .types import STRING, ElementType, element_type
+from .values import numbers
 
 _CONSTANT = re.compile(rf"(\w+)(?:\[([\d, ]*)\])? ?(\w*) *=? *\{{((?:{QUOTED}|[^\"{{}}=])*)\}}")
 
@@ -21,21 +23,27 @@ def has_spelling(type: ElementType) -> bool:
     return type.lanes == 1 and not type.packed
 
 
-def write_model(tensor: Tensor) -> bytes:
+def write_model(tensor: Tensor, one_number_each: bool = False) -> bytes:
     """The text of `messages.constants_model`."""
     type = tensor.type
     if type is STRING:
         items = [
             '"' + re.sub(r'["\\]', r"\\\g<0>", text.decode()) + '"' for text in tensor.patterns
         ]
+    elif one_number_each:
+        each = numbers(type, tensor.words) if type.kind == "int" else tensor.words
+        items = [str(number) for number in each.tolist()]
     else:
         items = spell(SCHEMA["TensorProto"][type.field], to_entries(tensor))
     declared = type.name.lower() + (str(list(tensor.shape)) if tensor.shape else "")
     values = "{" + ", ".join(items) + "}"
+    imports, constant = f'"" : {type.opset}', "Constant"
+    if not type.in_operators:
+        imports, constant = f'{imports}, "{OWN_DOMAIN}" : 1', f"{OWN_DOMAIN}.Constant"
     return (
-        f'<ir_version: {type.ir_version}, opset_import: ["" : {type.opset}]>\n'
+        f"<ir_version: {type.ir_version}, opset_import: [{imports}]>\n"
         f"g () => ({declared} w, {declared} c) <{declared} w = {values}>\n"
-        f"{{ c = Constant <value = {declared} {values}> () }}"
+        f"{{ c = {constant} <value = {declared} {values}> () }}"
     ).encode()
 
 

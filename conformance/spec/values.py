@@ -7,58 +7,58 @@ from functools import cache
 import numpy as np
 
 from .tensor import Tensor, Words
-from .types import DOUBLE, INT64, STRING, ElementType, FloatLayout
+from .types import DOUBLE, INT64, STRING, ElementType, FloatFormat
 
 
-def layout_of(type: ElementType) -> FloatLayout:
-    assert type.layout, f"{type} is not a float"
-    return type.layout
+def format_of(type: ElementType) -> FloatFormat:
+    assert type.format, f"{type} is not a float"
+    return type.format
 
 
 def sign_bit(type: ElementType) -> int:
-    unsigned = type.kind in ("uint", "bool") or (type.layout and type.layout.style == "scale")
+    unsigned = type.kind in ("uint", "bool") or (type.format and type.format.style == "scale")
     return 0 if unsigned else 1 << type.bits - 1
 
 
 def largest(type: ElementType) -> int:
     """The pattern of the largest finite value."""
     ones = type.mask ^ sign_bit(type)
-    if not type.layout:
+    if not type.format:
         return ones
-    reserved = {"ieee": 1 << type.layout.mantissa, "fn": 1, "scale": 1}
-    return ones - reserved.get(type.layout.style, 0)
+    reserved = {"ieee": 1 << type.format.mantissa, "fn": 1, "scale": 1}
+    return ones - reserved.get(type.format.style, 0)
 
 
 def one(type: ElementType) -> int:
-    return type.layout.bias << type.layout.mantissa if type.layout else 1
+    return type.format.bias << type.format.mantissa if type.format else 1
 
 
 def infinities(type: ElementType) -> list[int]:
-    if not type.layout or type.layout.style != "ieee":
+    if not type.format or type.format.style != "ieee":
         return []
     return [largest(type) + 1, largest(type) + 1 | sign_bit(type)]
 
 
 def nans(type: ElementType) -> list[int]:
     """A spread of NaNs, the usual quiet one first."""
-    if not type.layout or type.layout.style == "finite":
+    if not type.format or type.format.style == "finite":
         return []
-    if type.layout.style == "fnuz":
+    if type.format.style == "fnuz":
         return [sign_bit(type)]
     positive = [largest(type) + 1]
-    if type.layout.style == "ieee":
-        quiet = 1 << type.layout.mantissa - 1
+    if type.format.style == "ieee":
+        quiet = 1 << type.format.mantissa - 1
         positive = [positive[0] | payload for payload in (quiet, 1, quiet | 1, 2 * quiet - 1)]
     return list(dict.fromkeys(positive + [nan | sign_bit(type) for nan in positive]))
 
 
 def is_nan(type: ElementType, words: Words) -> Words:
-    if not type.layout:
+    if not type.format:
         return np.zeros(len(words), bool)
     word = words.dtype.type
-    if type.layout.style == "fnuz":
+    if type.format.style == "fnuz":
         return np.asarray(words == word(sign_bit(type)))
-    last_number = largest(type) + (type.layout.style == "ieee")
+    last_number = largest(type) + (type.format.style == "ieee")
     return np.asarray(words & word(type.mask ^ sign_bit(type)) > word(last_number))
 
 
@@ -67,12 +67,12 @@ def specials(type: ElementType) -> dict[str, list[int]]:
     """The patterns that conversions most often get wrong, by kind."""
     sign, top = sign_bit(type), largest(type)
     groups = {"extremes": [0, 1, top, sign, type.mask]}
-    if type.layout:
-        smallest_normal = 1 << type.layout.mantissa
+    if type.format:
+        smallest_normal = 1 << type.format.mantissa
         tiny = [1, smallest_normal - 1, smallest_normal] if sign else []
         groups = {
             "extremes": [top, top | sign if sign else 0, one(type), one(type) | sign],
-            "zeros": [0, sign] if sign and type.layout.style != "fnuz" else [],
+            "zeros": [0, sign] if sign and type.format.style != "fnuz" else [],
             "subnormals": tiny + [pattern | sign for pattern in tiny],
             "infinities": infinities(type),
             "nan-payloads": nans(type),
@@ -88,9 +88,9 @@ def numbers(type: ElementType, words: Words) -> Words:
     if type.kind == "int":
         unused = 64 - type.bits
         return (wide << np.uint64(unused)).view(np.int64) >> unused
-    if not type.layout:
+    if not type.format:
         return wide
-    layout = type.layout
+    layout = type.format
     magnitude = (wide & np.uint64(type.mask ^ sign_bit(type))).view(np.int64)
     finite = np.minimum(magnitude, largest(type))
     exponent, fraction = finite >> layout.mantissa, finite & (1 << layout.mantissa) - 1
@@ -115,7 +115,7 @@ def widen(tensor: Tensor) -> Tensor:
     if tensor.type.in_numpy:
         return tensor
     values = numbers(tensor.type, tensor.words).reshape(tensor.shape)
-    return holding(DOUBLE if tensor.type.layout else INT64, values)
+    return holding(DOUBLE if tensor.type.format else INT64, values)
 
 
 def readable(tensor: Tensor) -> list[str]:

@@ -35,7 +35,7 @@ def bits_from_array(type: ElementType, array: Any) -> Any:
         return [text.encode() if isinstance(text, str) else text for text in array.ravel().tolist()]
     words = array.ravel().view(_WORDS[array.dtype.byteorder, type.width])
     words = words.astype(_WORDS[">", type.width])
-    if type.packed and not type.layout:
+    if type.packed and not type.format:
         words &= type.mask  # the unused bits of a sub-byte integer mean nothing
     return words.tobytes()
 
@@ -77,7 +77,7 @@ class Bridge:
             if type is STRING or name in self.widened:
                 continue
             # A tagged integer has no value but its bits.
-            layout = None if dtype.names else type.layout
+            layout = None if dtype.names else type.format
             one = layout.bias << layout.mantissa if layout else 1
             bits = one.to_bytes(type.width, "big") + bytes(type.width * (type.lanes - 1))
             # NumPy reads its own types in any layout; ml_dtypes' swapping is under test.

@@ -120,7 +120,7 @@ def decoded(message):
 
 
 def without_nans(tensor):
-    if not tensor.type.layout:
+    if not tensor.type.format:
         return tensor
     return tensor.with_words(np.where(values.is_nan(tensor.type, tensor.words), 0, tensor.words))
 

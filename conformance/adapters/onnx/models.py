@@ -173,4 +173,6 @@ def evaluate_widened(model: bytes) -> Any:
 
 def evaluate_sparse(model: bytes) -> Any:
     [sparse] = evaluate(model)
+    if isinstance(sparse, np.ndarray):
+        return sparse
     return [sparse.values, sparse.indices, list(sparse.shape)]
