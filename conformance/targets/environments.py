@@ -2,23 +2,16 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from importlib.util import find_spec
 
-from ..errors import CannotRun
+from ..errors import CannotRun, one_of
+from .prepared import CURRENT_ENVIRONMENT, Environment
 from .table import TARGETS
 
+__all__ = ["Environment", "prepare"]
 
-@dataclass(frozen=True)
-class Environment:
-    """An interpreter, and what it must report about itself."""
-
-    target: str
-    command: tuple[str, ...]
-    byteorder: str | None
-    versions: dict[str, str]  # by canonical distribution name; empty if taken as it is
-
-
-AS_IT_IS = Environment("native", (sys.executable,), sys.byteorder, {})
+# An install brings these along. A vendored copy may have no more than pytest, NumPy and onnx.
+_HELPER_PACKAGES = ("filelock", "packaging", "pip")
 
 
 def prepare(
@@ -34,24 +27,25 @@ def prepare(
     With `control`, foreign targets are preceded by a native environment at the same versions.
     With `pytest`, each environment also has pytest, pytest-xdist and Hypothesis.
     """
-    for target in targets:
-        _require_one_of("target", target, ["native", *TARGETS])
-    _require_one_of("stack", stack, ["pypi", "debian"])
-    if set(targets) <= {"native"} and not requirements and stack == "pypi":
-        return [AS_IT_IS]
+    targets = [one_of("target", target, ["native", *TARGETS]) for target in targets or ["native"]]
+    stack = one_of("stack", stack, ["pypi", "debian"])
+    if set(targets) == {"native"} and not requirements and stack == "pypi":
+        return [CURRENT_ENVIRONMENT]
 
-    # Only now: a vendored copy has no more than pytest, NumPy and onnx.
+    _require_helper_packages()
+    # Imported late, so that the plain native target neither needs them nor waits for them.
     import asyncio
 
-    from .jobs import require
-
-    require("filelock", "packaging", "pip")
     from . import stacks
 
-    build = stacks.from_debian if stack == "debian" else stacks.from_pypi
-    return asyncio.run(build(targets or ["native"], requirements, control, pytest))
+    prepare_stack = stacks.from_debian if stack == "debian" else stacks.from_pypi
+    return asyncio.run(prepare_stack(targets, requirements, control=control, pytest=pytest))
 
 
-def _require_one_of(kind: str, name: str, names: Sequence[str]) -> None:
-    if name not in names:
-        raise CannotRun(f"There is no {kind} {name!r}. Choose from: {', '.join(names)}.")
+def _require_helper_packages() -> None:
+    missing = [name for name in _HELPER_PACKAGES if find_spec(name) is None]
+    if missing:
+        raise CannotRun(
+            "Other targets and versions need more packages. Install them: "
+            f"{sys.executable} -m pip install {' '.join(missing)}"
+        )

@@ -11,8 +11,8 @@ from packaging.requirements import Requirement
 
 from ..errors import CannotRun
 from . import build_onnx, cache, checkouts, debian, downloads, packages, pythons, versions
-from .environments import AS_IT_IS, Environment
 from .jobs import CommandFailed, Job, progress
+from .prepared import CURRENT_ENVIRONMENT, Environment
 from .pythons import Python
 from .table import TARGETS
 
@@ -36,7 +36,7 @@ async def from_pypi(
     as_it_is = not texts and (same or "native" in targets)
     # One after another, since each build uses every core.
     return [
-        AS_IT_IS
+        CURRENT_ENVIRONMENT
         if name == "native" and as_it_is
         else await _from_pins(name, python, pins, checkout, pytest)
         for name, python in zip(names, found, strict=True)

@@ -37,13 +37,13 @@ def test_plain_native_is_this_interpreter_and_needs_no_cache_or_helper_package(r
 def test_other_targets_name_the_missing_helper_packages():
     last = without_helper_packages("prepare(['s390x'])").stderr.splitlines()[-1]
     assert "CannotRun" in last
-    assert "Install filelock and packaging and pip" in last
+    assert "-m pip install filelock packaging pip" in last
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((["s390"],), "no target 's390'.*native, s390x, i386, armhf, aarch64, ppc64le"),
+        ((["s390"],), "no target 's390'. Did you mean 's390x'.*native, s390x, i386"),
         ((["native"], [], "conda"), "no stack 'conda'.*pypi, debian"),
         ((["native"], ["onnx=1.19"]), "onnx=1.19: expected a requirement"),
         ((["native"], ["./no/such/folder"]), "folder of an onnx checkout"),
