@@ -56,7 +56,7 @@ def _cross_file(toolchain: Toolchain) -> str:
         },
         "host_machine": {
             "system": "linux",
-            "cpu_family": target.family,
+            "cpu_family": target.meson,
             "cpu": target.machine,
             "endian": target.byteorder,
         },

@@ -18,15 +18,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import CannotRun
-from .jobs import Job, progress, require
+from .jobs import Job, progress
 
 # Part of every key. Raise it when entries change in a way that their keys do not show.
 FORMAT = 1
 
-# Only names of this form are ours to list and remove. The group is the entry's name.
-_OURS = re.compile(r"(.+-oc[0-9a-f]{16})(\.log|\.lock|\.part\w+)?")
-_LOW_SPACE = 32 << 20
-_held: set[Path] = set()  # the entries that this process has locked
+# Only names of this form are ours to list and remove.
+_OUR_NAME = re.compile(r"(?P<entry>.+-oc[0-9a-f]{16})(\.log|\.lock|\.part\w+)?")
+_MINIMUM_FREE_BYTES = 32 * 1024 * 1024
+_SLOW_BUILD_SECONDS = 10
+_LONG_WAIT_SECONDS = 2
+
+_locked_by_this_process: set[Path] = set()
 
 
 class Entry(NamedTuple):
@@ -39,16 +42,19 @@ class Entry(NamedTuple):
 
 def root() -> Path:
     """Return the cache folder, which need not exist yet."""
-    if chosen := os.environ.get("ONNX_CONFORMANCE_CACHE"):
+    chosen = os.environ.get("ONNX_CONFORMANCE_CACHE")
+    if chosen:
         return Path(chosen).expanduser().absolute()
     variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
-    return Path(os.environ.get(variable) or Path.home() / ".cache").absolute() / "onnx-conformance"
+    user_caches = os.environ.get(variable) or Path.home() / ".cache"
+    return Path(user_caches).absolute() / "onnx-conformance"
 
 
 def entries() -> list[Entry]:
     """List the entries by name, and what failed builds left."""
     return [
-        Entry(name, sum(map(_size, paths)), paths[0]) for name, paths in _ours_by_entry().items()
+        Entry(name=name, size=sum(_size(path) for path in paths), path=paths[0])
+        for name, paths in _paths_by_entry().items()
     ]
 
 
@@ -65,7 +71,7 @@ def clear() -> None:
             Path(f"{path}{suffix}").unlink(missing_ok=True)
 
     try:
-        for name in _ours_by_entry():
+        for name in _paths_by_entry():
             asyncio.run(remove(root() / name))
     except OSError as error:
         raise CannotRun(f"Could not clear the cache: {error}") from error
@@ -74,23 +80,27 @@ def clear() -> None:
 def locate(title: str, key: object) -> Path:
     """Return the place of an entry. `key` is plain data, with a stable `repr`."""
     digest = hashlib.sha256(repr((FORMAT, title, key)).encode()).hexdigest()
-    return root() / f"{re.sub(r'[^A-Za-z0-9_.]+', '-', title)}-oc{digest[:16]}"
+    label = re.sub(r"[^A-Za-z0-9_.]+", "-", title)
+    return root() / f"{label}-oc{digest[:16]}"
 
 
 async def entry(title: str, key: object, build: Callable[[Job], Awaitable[None]]) -> Path:
     """Return an entry's folder, first having `build` fill it if it is missing."""
     path = locate(title, key)
-    if not os.path.isdir(path):
-        async with working_on(path, title) as job:
-            if not path.is_dir():  # or another run made it while we waited
-                progress(f"preparing {title}")
-                job.log.write_bytes(b"")
-                start = time.monotonic()
-                await build(job)
-                require_space(job)
-                job.folder.rename(path)
-                if (seconds := time.monotonic() - start) > 10:
-                    progress(f"finished {title} in {seconds:.0f} s")
+    if os.path.isdir(path):
+        return path
+    async with working_on(path, title) as job:
+        if path.is_dir():  # another run made it while we waited
+            return path
+        progress(f"preparing {title}")
+        job.log.write_bytes(b"")
+        start = time.monotonic()
+        await build(job)
+        require_space(job)
+        job.folder.rename(path)
+        seconds = time.monotonic() - start
+        if seconds > _SLOW_BUILD_SECONDS:
+            progress(f"finished {title} in {seconds:.0f} s")
     return path
 
 
@@ -102,7 +112,9 @@ async def working_on(path: Path, title: str) -> AsyncIterator[Job]:
         async with _locked(path):
             _remove_scratch(path)  # of a build that was killed
             scratch = _new_scratch(path)
-            job = Job(title, scratch / "entry", scratch, Path(f"{path}.log"))
+            job = Job(
+                title=title, folder=scratch / "entry", scratch=scratch, log=Path(f"{path}.log")
+            )
             try:
                 job.folder.mkdir()
                 yield job
@@ -112,38 +124,40 @@ async def working_on(path: Path, title: str) -> AsyncIterator[Job]:
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
-        raise CannotRun(f"Could not prepare {title}: {error}\n{_elsewhere()}") from error
+        raise CannotRun(f"Could not prepare {title}: {error}\n{_space_remedy()}") from error
 
 
 def require_space(job: Job) -> None:
     """Refuse what was made on a full disk, since not every tool notices a short write."""
-    if shutil.disk_usage(job.scratch).free < _LOW_SPACE:
-        raise CannotRun(job.explain("the disk is full.", _elsewhere()))
+    if shutil.disk_usage(job.scratch).free < _MINIMUM_FREE_BYTES:
+        raise CannotRun(job.explain("the disk is full.", _space_remedy()))
 
 
-def _elsewhere() -> str:
+def _space_remedy() -> str:
     return f"Make room in {root()}, or set ONNX_CONFORMANCE_CACHE to another writable folder."
 
 
 @asynccontextmanager
 async def _locked(path: Path) -> AsyncIterator[None]:
-    require("filelock")
     import filelock  # a warm run takes no lock, and need not pay for the import
 
     lock = filelock.FileLock(f"{path}.lock")
-    waited = 0
+    start = time.monotonic()
+    announced = False
     while not lock.is_locked:
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=0)  # polled, so that this run's other builds go on
         except filelock.Timeout:
-            await asyncio.sleep(0.1)
-            if (waited := waited + 1) == 20 and path not in _held:
+            long_wait = time.monotonic() - start > _LONG_WAIT_SECONDS
+            if long_wait and not announced and path not in _locked_by_this_process:
                 progress(f"waiting for another run to finish {path.name}")
-    _held.add(path)
+                announced = True
+            await asyncio.sleep(0.1)
+    _locked_by_this_process.add(path)
     try:
         yield
     finally:
-        _held.discard(path)
+        _locked_by_this_process.discard(path)
         lock.release()
 
 
@@ -156,18 +170,22 @@ def _remove_scratch(path: Path) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _ours_by_entry() -> dict[str, list[Path]]:
-    found: dict[str, list[Path]] = {}
+def _paths_by_entry() -> dict[str, list[Path]]:
+    """Group our folders, logs and locks by the name of their entry."""
+    paths: dict[str, list[Path]] = {}
     for path in sorted(root().glob("*")):
-        if match := _OURS.fullmatch(path.name):
-            found.setdefault(match[1], []).append(path)
-    return found
+        match = _OUR_NAME.fullmatch(path.name)
+        if match:
+            paths.setdefault(match["entry"], []).append(path)
+    return paths
 
 
 def _size(path: Path) -> int:
-    files = [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
+    files = [path] if path.is_file() else []
+    for folder, _, names in os.walk(path):
+        files += [Path(folder, name) for name in names]
     size = 0
-    for file in files or [path]:
+    for file in files:
         with suppress(FileNotFoundError):  # a build may be at work
             size += file.lstat().st_size
     return size

@@ -38,7 +38,7 @@ class Root:
     @property
     def libraries(self) -> Path:
         """The folder of this architecture's libraries."""
-        return next(self.path.glob("usr/lib/*-linux-*/gconv")).parent
+        return self.path / "usr/lib" / self.target.multiarch
 
     @property
     def python(self) -> Path:
