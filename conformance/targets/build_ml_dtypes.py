@@ -4,16 +4,15 @@ import shutil
 from pathlib import Path
 
 from .jobs import Job
-from .toolchain import Toolchain, cmake_key
+from .toolchain import BuildInputs, cmake_key
 
-PROJECT = Path(__file__).with_name("ml_dtypes.cmake")
-KEY = cmake_key(PROJECT)
+CMAKE_FILE = Path(__file__).with_name("ml_dtypes.cmake")
+CACHE_KEY = cmake_key(CMAKE_FILE)
 
 
-async def build(job: Job, toolchain: Toolchain, source: Path, numpy: Path) -> None:
-    """Put the `ml_dtypes` package in the job's folder. `numpy` holds the guest's NumPy."""
-    extension = await toolchain.cmake(
-        job, PROJECT, job.scratch / "build", SOURCE=source, NUMPY=numpy / "numpy"
-    )
-    shutil.move(source / "ml_dtypes", job.folder)
+async def build(job: Job, inputs: BuildInputs) -> None:
+    """Put the `ml_dtypes` package in the job's folder."""
+    variables = {"SOURCE": inputs.source, "NUMPY": inputs.packages["numpy"] / "numpy"}
+    extension = await inputs.toolchain.cmake(job, CMAKE_FILE, job.scratch / "build", variables)
+    shutil.move(inputs.source / "ml_dtypes", job.folder)
     shutil.move(extension, job.folder / "ml_dtypes/_ml_dtypes_ext.so")

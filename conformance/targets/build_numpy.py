@@ -5,12 +5,14 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import CannotRun
-from . import downloads
-from .jobs import Job
-from .toolchain import Toolchain
+from packaging.requirements import Requirement
 
-OPTIONS = (
+from ..errors import CannotRun
+from . import wheels
+from .jobs import Job
+from .toolchain import BuildInputs, Toolchain
+
+MESON_OPTIONS = (
     "-Dbuildtype=plain",
     "-Doptimization=1",
     "-Db_ndebug=true",
@@ -22,47 +24,58 @@ OPTIONS = (
     "-Dpython.platlibdir=/site",
     "-Dpython.purelibdir=/site",
 )
-KEY = OPTIONS
+CACHE_KEY = MESON_OPTIONS
 
 
-async def build(job: Job, toolchain: Toolchain, source: Path) -> None:
+async def build(job: Job, inputs: BuildInputs) -> None:
     """Put the `numpy` package in the job's folder."""
-    meson = source / "vendored-meson/meson/meson.py"
-    if not meson.exists():
+    source = inputs.source
+    meson_script = source / "vendored-meson/meson/meson.py"
+    if not meson_script.exists():
         raise CannotRun(f"Cannot cross-compile {job.title}. Choose NumPy 1.26 or later.")
-    needs = tomllib.loads((source / "pyproject.toml").read_text("utf-8"))["build-system"]
-    wanted = [need for need in needs["requires"] if need.lower().startswith("cython")]
-    cython = await downloads.wheels("Cython", toolchain.python.native, *wanted)
-    toolchain = replace(toolchain, packages=str(cython))
+    cython = await wheels.cached("Cython", inputs.toolchain.python.native, *_cython_needed(source))
+    toolchain = replace(inputs.toolchain, pythonpath=str(cython))
 
-    cross, folder, staged = job.scratch / "cross.ini", job.scratch / "build", job.scratch / "staged"
-    cross.write_text(_cross_file(toolchain), "utf-8")
-    await toolchain.run(
-        job, "python3", meson, "setup", folder, source, f"--cross-file={cross}", *OPTIONS
-    )
-    await toolchain.ninja(job, folder)
-    options = ("--no-rebuild", "--quiet", f"--destdir={staged}")
-    await toolchain.run(job, "python3", meson, "install", "-C", folder, *options)
-    shutil.move(staged / "site/numpy", job.folder)
+    async def meson(*arguments: str | Path) -> None:
+        await toolchain.run(job, "python3", meson_script, *arguments)
+
+    cross_file = job.scratch / "cross.ini"
+    cross_file.write_text(_cross_file_text(toolchain), "utf-8")
+    build_folder = job.scratch / "build"
+    staging = job.scratch / "staging"
+    await meson("setup", build_folder, source, f"--cross-file={cross_file}", *MESON_OPTIONS)
+    await toolchain.ninja(job, build_folder)
+    await meson("install", "-C", build_folder, "--no-rebuild", "--quiet", f"--destdir={staging}")
+    shutil.move(staging / "site/numpy", job.folder)
 
 
-def _cross_file(toolchain: Toolchain) -> str:
-    target, commands = toolchain.guest.target, toolchain.folder / "bin"
-    programs = {"c": "cc", "cpp": "c++", "ar": "ar", "strip": "strip", "python": "python3"}
-    sections: dict[str, dict[str, str | list[str]]] = {
-        "binaries": {
-            **{role: str(commands / name) for role, name in programs.items()},
-            "exe_wrapper": list(toolchain.guest.loader),  # NumPy probes its long double
-        },
-        "host_machine": {
-            "system": "linux",
-            "cpu_family": target.meson,
-            "cpu": target.machine,
-            "endian": target.byteorder,
-        },
-    }
-    # Meson would otherwise start i386 programs directly, and the host may have no loader for them.
-    return "[properties]\nneeds_exe_wrapper = true\n" + "".join(
-        f"[{section}]\n" + "".join(f"{name} = {value!r}\n" for name, value in values.items())
-        for section, values in sections.items()
-    )
+def _cython_needed(source: Path) -> list[str]:
+    """Return those of NumPy's build requirements that are about Cython."""
+    pyproject = tomllib.loads((source / "pyproject.toml").read_text("utf-8"))
+    requirements = pyproject["build-system"]["requires"]
+    return [text for text in requirements if Requirement(text).name.lower() == "cython"]
+
+
+def _cross_file_text(toolchain: Toolchain) -> str:
+    guest = toolchain.python.root
+    commands = toolchain.commands
+    return f"""\
+[properties]
+# Meson would otherwise start i386 programs directly, and the host may have no loader for them.
+needs_exe_wrapper = true
+
+[binaries]
+c = '{commands}/cc'
+cpp = '{commands}/c++'
+ar = '{commands}/ar'
+strip = '{commands}/strip'
+python = '{commands}/python3'
+# NumPy runs a program to learn the format of long double.
+exe_wrapper = {list(guest.launcher)!r}
+
+[host_machine]
+system = 'linux'
+cpu_family = '{guest.target.meson}'
+cpu = '{guest.target.machine}'
+endian = '{guest.target.byteorder}'
+"""

@@ -1,4 +1,4 @@
-"""Compile onnx, from a release's source or from a copy of a checkout."""
+"""Compile onnx, from a source package or from a copy of a checkout."""
 
 import json
 import shutil
@@ -7,48 +7,51 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from ..errors import CannotRun
-from . import downloads
+from . import wheels
 from .jobs import Job
-from .toolchain import Toolchain, cmake_key
+from .toolchain import BuildInputs, Toolchain, cmake_key
 
-PROJECT = Path(__file__).with_name("onnx.cmake")
+CMAKE_FILE = Path(__file__).with_name("onnx.cmake")
 PYBIND11 = "pybind11==2.13.6"
 NANOBIND = "nanobind==2.10.2"  # for a source that does not name its own
-KEY = (cmake_key(PROJECT), PYBIND11, NANOBIND)
+CACHE_KEY = (cmake_key(CMAKE_FILE), PYBIND11, NANOBIND)
 
 
-async def build(job: Job, toolchain: Toolchain, source: Path) -> None:
+async def build(job: Job, inputs: BuildInputs) -> None:
     """Put the `onnx` package in the job's folder."""
-    made = await compile_source(job, toolchain, source, job.scratch / "build")
-    shutil.move(source / "onnx", job.folder)
-    for name, file in made.items():
+    built_files = await compile_source(job, inputs.toolchain, inputs.source, job.scratch / "build")
+    shutil.move(inputs.source / "onnx", job.folder)
+    for name, file in built_files.items():
         shutil.move(file, job.folder / name)
 
 
 async def compile_source(
-    job: Job, toolchain: Toolchain, source: Path, folder: Path
+    job: Job, toolchain: Toolchain, source: Path, build_folder: Path
 ) -> dict[str, Path]:
-    """Bring the build in `folder` up to date. Return the files that it adds to the package."""
-    extension = await toolchain.cmake(
-        job,
-        PROJECT,
-        folder,
-        SOURCE=source,
-        BINDINGS=await downloads.wheels("bindings", toolchain.python.native, _bindings(source)),
-        GUEST=toolchain.guest.path,
-        LIBRARIES=toolchain.guest.libraries,
-        COMMANDS=toolchain.folder / "bin",
-    )
-    generated = folder / "generated"
+    """Bring a build folder up to date. Return the files that it adds, by path in the package."""
+    python = toolchain.python
+    variables = {
+        "SOURCE": source,
+        "BINDINGS": await wheels.cached("bindings", python.native, _bindings_needed(source)),
+        "GUEST": python.root.path,
+        "LIBRARIES": python.root.libraries,
+        "COMMANDS": toolchain.commands,
+    }
+    extension = await toolchain.cmake(job, CMAKE_FILE, build_folder, variables)
+
+    generated = build_folder / "generated"
     protos = sorted(generated.glob("onnx/*.proto"))
     await toolchain.run(job, "protoc", f"-I{generated}", f"--python_out={generated}", *protos)
-    # Older releases import this module, which their setup.py writes.
-    (generated / "onnx/version.py").write_text(f"version = {version(source)!r}\ngit_version = ''\n")
-    modules = {f"onnx/{file.name}": file for file in generated.glob("onnx/*.py")}
-    return {**modules, "onnx/onnx_cpp2py_export.so": extension}
+    # Older versions import this module, which their setup.py writes.
+    version_module = f"version = {source_version(source)!r}\ngit_version = ''\n"
+    (generated / "onnx/version.py").write_text(version_module)
+
+    built_files = {f"onnx/{file.name}": file for file in generated.glob("onnx/*.py")}
+    built_files["onnx/onnx_cpp2py_export.so"] = extension
+    return built_files
 
 
-def version(source: Path) -> str:
+def source_version(source: Path) -> str:
     """Return the version that a source tree gives itself."""
     file = source / "VERSION_NUMBER"
     try:
@@ -57,10 +60,13 @@ def version(source: Path) -> str:
         raise CannotRun(f"{file} does not hold a version.") from None
 
 
-def _bindings(source: Path) -> str:
+def _bindings_needed(source: Path) -> str:
+    """Return the requirement for the library that joins this source's C++ to Python."""
     if b"<nanobind/" not in (source / "onnx/cpp2py_export.cc").read_bytes():
         return PYBIND11
-    bill = source / "sbom.cdx.json"
-    parts = json.loads(bill.read_bytes()).get("components", []) if bill.exists() else []
-    named = (f"nanobind=={part['version']}" for part in parts if part["name"] == "nanobind")
-    return next(named, NANOBIND)
+    bill_of_materials = source / "sbom.cdx.json"
+    if bill_of_materials.exists():
+        for component in json.loads(bill_of_materials.read_bytes()).get("components", []):
+            if component["name"] == "nanobind":
+                return f"nanobind=={component['version']}"
+    return NANOBIND

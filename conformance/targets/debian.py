@@ -18,7 +18,7 @@ from .jobs import CommandFailed, Job
 from .table import HOSTS, Target
 
 # Enough to run Python, and to compile and load onnx's extension.
-BASE = ("python3", "libpython3-dev", "libprotobuf-dev", "libstdc++6")
+BUILD_PACKAGES = ("python3", "libpython3-dev", "libprotobuf-dev", "libstdc++6")
 
 _REMEDY = (
     "Check the network, that debian-archive-keyring is installed, and that this Debian release "
@@ -33,7 +33,7 @@ class Root:
 
     path: Path
     target: Target
-    emulator: tuple[str, ...] = ()
+    emulator: Path | None = None
 
     @property
     def libraries(self) -> Path:
@@ -43,24 +43,43 @@ class Root:
     @property
     def python(self) -> Path:
         """The interpreter, under its versioned name, such as `python3.11`."""
-        return self.path / "usr/bin" / (self.path / "usr/bin/python3").readlink().name
+        link = self.path / "usr/bin/python3"
+        return link.with_name(link.readlink().name)
 
     @property
-    def loader(self) -> tuple[str, ...]:
-        """The words to put before a program of this root.
+    def launcher(self) -> tuple[str, ...]:
+        """The arguments to put before a program of this root.
 
         Its own loader, told where to look, makes it independent of the host's glibc. Nothing is
         exported, so the host programs that it starts are not disturbed either.
         """
-        usr = self.libraries
-        folders = [self.path / "lib" / usr.name, usr, usr / "blas", usr / "lapack", usr.parent]
-        loader = next(file for folder in folders for file in folder.glob("ld*.so.[0-9]"))
-        search = ":".join(str(folder) for folder in folders if folder.is_dir())
-        return (*self.emulator, str(loader), "--inhibit-cache", "--library-path", search)
+        loader = self.find_library("ld*.so.[0-9]")
+        search_path = ":".join(str(folder) for folder in self._library_folders())
+        command = (str(loader), "--inhibit-cache", "--library-path", search_path)
+        if self.emulator:
+            return (str(self.emulator), *command)
+        return command
+
+    def find_library(self, pattern: str) -> Path:
+        """Return the first library whose file name matches a glob pattern."""
+        for folder in self._library_folders():
+            for file in folder.glob(pattern):
+                return file
+        raise CannotRun(f"{self.path} has no {pattern}. Delete that folder to have it made anew.")
+
+    def _library_folders(self) -> list[Path]:
+        folders = [
+            self.path / "lib" / self.target.multiarch,
+            self.libraries,
+            self.libraries / "blas",
+            self.libraries / "lapack",
+            self.path / "usr/lib",
+        ]
+        return [folder for folder in folders if folder.is_dir()]
 
 
-def release() -> str:
-    """Return the Debian release in use."""
+def chosen_release() -> str:
+    """Return the code name of the Debian release in use."""
     return os.environ.get("ONNX_CONFORMANCE_DEBIAN_RELEASE") or "bookworm"
 
 
@@ -74,84 +93,108 @@ def host() -> Target:
     return HOSTS[platform.machine()]
 
 
-async def tools() -> Root:
+async def host_tools() -> Root:
     """Return the host's root: QEMU, protoc, and the guests' Python at native speed."""
-    return await extract("tools", host(), (*BASE, "protobuf-compiler", "qemu-user-static"))
+    packages = (*BUILD_PACKAGES, "protobuf-compiler", "qemu-user-static")
+    return await extract("tools", host(), packages)
+
+
+async def emulator(target: Target) -> Path | None:
+    """Return the QEMU that runs a target's programs, or None if the host runs them itself."""
+    if target == host():
+        return None
+    tools = await host_tools()
+    return tools.path / f"usr/bin/qemu-{target.qemu}-static"
 
 
 async def extract(purpose: str, target: Target, packages: Sequence[str]) -> Root:
     """Return a root with these packages and their dependencies. No package's script is run."""
-    mirror = os.environ.get("ONNX_CONFORMANCE_DEBIAN_MIRROR", "")
-    if special := re.search(r"""[:;$"'\\]""", str(cache.root())):
-        raise CannotRun(
-            f"The build tools cannot handle the {special[0]} in {cache.root()}. "
-            "Set ONNX_CONFORMANCE_CACHE to another folder."
-        )
+    _require_plain_cache_path()
+    release = chosen_release()
 
     async def build(job: Job) -> None:
-        if not shutil.which("mmdebstrap"):
-            raise CannotRun("mmdebstrap is missing. Install it: sudo apt-get install mmdebstrap")
-        settings = job.scratch / "apt.conf"
-        settings.write_text(apt_settings())
-        await job.run(
-            "mmdebstrap",
-            "--verbose",
-            "--mode=chrootless",
-            "--variant=extract",
-            "--skip=check/chrootless",  # that check is about package scripts run as root
-            f"--aptopt={settings}",
-            f"--architectures={target.debian}",
-            f"--include={','.join(packages)}",
-            release(),
-            job.folder,
-            *filter(None, [mirror]),
-            remedy=_REMEDY,
-        )
-        for unwanted in ("dev", "etc/apt", "usr/share/doc"):  # apt's settings may hold passwords
-            shutil.rmtree(job.folder / unwanted, ignore_errors=True)
-        _confine_links(job.folder)
-        root = Root(job.folder, target)
+        await _run_mmdebstrap(job, release, target, packages)
         if "python3" in packages:
-            native = root if target == host() else await tools()
-            await compile_bytecode(job, (*native.loader, native.python), *_python_folders(root))
+            native = Root(job.folder, target) if target == host() else await host_tools()
+            folders = sorted(job.folder.glob("usr/lib/python3*"))
+            await compile_bytecode(job, [*native.launcher, native.python], folders)
 
-    title = f"Debian {release()} {purpose} for {target.debian}"
-    return Root(await cache.entry(title, (tuple(packages), mirror), build), target)
-
-
-def apt_settings() -> str:
-    """Return the user's proxies, certificates and logins, which mmdebstrap does not read."""
-
-    def ask(*words: str) -> str:
-        return subprocess.run(["apt-config", *words], capture_output=True, text=True).stdout
-
-    # Which indexes to fetch is the one thing that is about the host's own packages.
-    lines = [
-        line
-        for line in ask("dump", "Acquire").splitlines()
-        if not line.startswith(("Acquire::IndexTargets", "Acquire::Languages"))
-    ]
-    logins = ask("shell", "netrc", "Dir::Etc::netrc/f", "netrcparts", "Dir::Etc::netrcparts/d")
-    for assignment in shlex.split(logins):
-        name, _, path = assignment.partition("=")
-        lines.append(f'Dir::Etc::{name} "{path}";')
-    return "\n".join(lines) + "\n"
+    title = f"Debian {release} {purpose} for {target.debian}"
+    return Root(await cache.entry(title, (tuple(packages), _mirror()), build), target)
 
 
-async def compile_bytecode(job: Job, python: Sequence[str | Path], *folders: Path) -> None:
+async def compile_bytecode(job: Job, python: Sequence[str | Path], folders: Sequence[Path]) -> None:
     """Compile at native speed what a guest would otherwise compile under emulation."""
     with suppress(CommandFailed):  # packages ship templates that are not valid Python
         await job.run(*python, "-I", "-m", "compileall", "-qq", "-x", "/tests?/", *folders)
 
 
-def _python_folders(root: Root) -> list[Path]:
-    return sorted(root.path.glob("usr/lib/python3*"))
+def apt_settings() -> list[str]:
+    """Return the user's proxies, certificates and logins, which mmdebstrap does not read."""
+    settings = []
+    for line in _apt_config("dump", "Acquire").splitlines():
+        # Which indexes to fetch is the one thing that is about the host's own packages.
+        if not line.startswith(("Acquire::IndexTargets", "Acquire::Languages")):
+            settings.append(line)
+    logins = _apt_config(
+        "shell", "netrc", "Dir::Etc::netrc/f", "netrcparts", "Dir::Etc::netrcparts/d"
+    )
+    for assignment in shlex.split(logins):
+        name, _, path = assignment.partition("=")
+        settings.append(f'Dir::Etc::{name} "{path}";')
+    return settings
+
+
+def _apt_config(*arguments: str) -> str:
+    return subprocess.run(["apt-config", *arguments], capture_output=True, text=True).stdout
+
+
+def _mirror() -> str:
+    return os.environ.get("ONNX_CONFORMANCE_DEBIAN_MIRROR", "")
+
+
+def _require_plain_cache_path() -> None:
+    special = re.search(r"""[:;$"'\\]""", str(cache.root()))
+    if special:
+        raise CannotRun(
+            f"The build tools cannot handle the {special[0]} in {cache.root()}. "
+            "Set ONNX_CONFORMANCE_CACHE to another folder."
+        )
+
+
+async def _run_mmdebstrap(job: Job, release: str, target: Target, packages: Sequence[str]) -> None:
+    """Have apt fetch and verify the packages, and extract them into the job's folder."""
+    if not shutil.which("mmdebstrap"):
+        raise CannotRun("mmdebstrap is missing. Install it: sudo apt-get install mmdebstrap")
+    settings = apt_settings()
+    settings_file = job.scratch / "apt.conf"
+    settings_file.write_text("\n".join(settings) + "\n")
+    command = [
+        "mmdebstrap",
+        "--verbose",
+        "--mode=chrootless",
+        "--variant=extract",
+        "--skip=check/chrootless",  # that check is about package scripts run as root
+        f"--aptopt={settings_file}",
+        f"--architectures={target.debian}",
+        f"--include={','.join(packages)}",
+        release,
+        str(job.folder),
+    ]
+    if _mirror():
+        command.append(_mirror())
+    await job.run(*command, remedy=_REMEDY)
+    for unwanted in ("dev", "etc/apt", "usr/share/doc"):  # apt's settings may hold passwords
+        shutil.rmtree(job.folder / unwanted, ignore_errors=True)
+    _confine_links(job.folder)
 
 
 def _confine_links(root: Path) -> None:
     """Make absolute links point into the root, not at the host's files."""
-    for folder, folders, files in os.walk(root):
-        for link in (Path(folder, name) for name in folders + files):
-            if link.is_symlink() and (target := link.readlink()).is_absolute():
+    for folder, subfolders, files in os.walk(root):
+        for name in subfolders + files:
+            link = Path(folder, name)
+            if link.is_symlink() and link.readlink().is_absolute():
+                destination = root / link.readlink().relative_to("/")
                 link.unlink()
-                link.symlink_to(os.path.relpath(root / target.relative_to("/"), folder))
+                link.symlink_to(os.path.relpath(destination, folder))

@@ -11,7 +11,7 @@ from .table import TARGETS
 __all__ = ["Environment", "prepare"]
 
 # An install brings these along. A vendored copy may have no more than pytest, NumPy and onnx.
-_HELPER_PACKAGES = ("filelock", "packaging", "pip")
+_HELPER_PACKAGES = ("filelock", "packaging", "pip", "unearth")
 
 
 def prepare(

@@ -18,7 +18,7 @@ _TETHER = ("/bin/sh", "-c", 'exec 3<&0; (read _ <&3; kill 0) & exec "$@" </dev/n
 
 _ERROR_MARKS = ("E: ", "ERROR: ", "error: ", "Error: ", "CMake Error")
 # The way to a source tree in the cache, which would push a compiler's message off the screen.
-_SOURCE_FOLDER = re.compile(r"\S*(/pip-download-[^/]+/[^/]+|-oc[0-9a-f]+/source)/")
+_SOURCE_FOLDER = re.compile(r"\S*-oc[0-9a-f]{16}(\.part\w+)?/source/")
 _LONGEST_CAUSE = 240
 
 
@@ -76,8 +76,6 @@ def first_error(output: str) -> str:
     """Return the first error, since later ones follow from it, or else the last line."""
     line = ""
     for line in output.strip().splitlines():
-        if "ERROR: Ignored the following" in line:
-            continue
         if any(mark in line for mark in _ERROR_MARKS):
             break
     return _SOURCE_FOLDER.sub("", line.strip())[:_LONGEST_CAUSE]

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shlex
 import sys
 import sysconfig
@@ -10,71 +11,140 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.version import Version
+
 from . import debian
 from .debian import Root
+from .jobs import Job
 from .table import Target
 
 
-@dataclass(frozen=True)
-class Python:
-    """Debian's Python for some architecture or, without roots, the one that runs the suite."""
+class CurrentPython:
+    """The interpreter that runs the suite. `DebianPython` describes the members."""
 
-    root: Root | None = None
-    tools: Root | None = None
+    name = "this Python"
+    cache_key = (sys.base_prefix, sys.version, sysconfig.get_platform())
+    byteorder = sys.byteorder
+    version = Version(sysconfig.get_python_version())
+    launcher = None
+
+    @property
+    def native(self) -> "CurrentPython":
+        return self
+
+    def foreign_platforms(self) -> list[str]:
+        return []
+
+    def venv_executable(self, folder: Path) -> Path:
+        return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+    def make_venv(self, folder: Path, package_folders: Sequence[Path] = ()) -> None:
+        venv.create(folder, symlinks=os.name != "nt")
+        site_packages = sysconfig.get_path("purelib", "venv", {"base": str(folder)})
+        _put_first_on_path(Path(site_packages), package_folders)
+
+    async def compile_bytecode(self, job: Job, folder: Path) -> None:
+        await debian.compile_bytecode(job, [sys.executable], [folder])
+
+
+@dataclass(frozen=True, kw_only=True)
+class DebianPython:
+    """Debian's Python for some architecture."""
+
+    root: Root
+    native_root: Root  # has the same version of Python, for the host's architecture
 
     @property
     def name(self) -> str:
         """What to call it in messages and in the names of entries."""
-        return self.root.target.machine if self.root else "this Python"
+        return self.root.target.machine
 
     @property
-    def key(self) -> object:
+    def cache_key(self) -> str:
         """What tells it from other interpreters, wherever the cache is."""
-        if self.root:
-            return self.root.path.name
-        return sys.base_prefix, sys.version, sysconfig.get_platform()
+        return self.root.path.name
 
     @property
-    def native(self) -> "Python":
-        """The same release of Python, without emulation."""
-        return Python(self.tools, self.tools)
+    def byteorder(self) -> str:
+        """What `sys.byteorder` is in it."""
+        return self.root.target.byteorder
 
-    def executable(self, folder: Path) -> Path:
+    @property
+    def version(self) -> Version:
+        """The version of the language, such as 3.11."""
+        return Version(self.root.python.name.removeprefix("python"))
+
+    @property
+    def launcher(self) -> tuple[str, ...]:
+        """The arguments to put before the interpreter."""
+        return self.root.launcher
+
+    @property
+    def native(self) -> "DebianPython":
+        """The same version of Python, without emulation."""
+        return DebianPython(root=self.native_root, native_root=self.native_root)
+
+    def foreign_platforms(self) -> list[str]:
+        """Return the platform tags of its wheels, best first, or none if they are the host's."""
+        if not self.root.emulator:
+            return []
+        libc = self.root.find_library("libc.so.6").read_bytes()
+        glibc_minor = max(int(minor) for minor in re.findall(rb"GLIBC_2\.(\d+)", libc))
+        oldest_manylinux = 5
+        systems = [f"manylinux_2_{minor}" for minor in range(oldest_manylinux, glibc_minor + 1)]
+        systems.reverse()
+        systems += ["manylinux2014", "linux"]
+        return [f"{system}_{self.root.target.machine}" for system in systems]
+
+    def venv_executable(self, folder: Path) -> Path:
         """Return the interpreter of the virtual environment in `folder`."""
-        return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+        return folder / "bin/python"
 
-    def make_venv(self, folder: Path, packages: Sequence[Path] = ()) -> Path:
+    def make_venv(self, folder: Path, package_folders: Sequence[Path] = ()) -> None:
         """Make a virtual environment that sees these folders of packages and no others."""
-        if self.root:
-            site = folder / "lib" / self.root.python.name / "site-packages"
-            site.mkdir(parents=True)
-            (folder / "pyvenv.cfg").write_text(
-                f"home = {self.root.python.parent}\ninclude-system-site-packages = false\n", "utf-8"
-            )
-            # With the script as argv[0], it is sys.executable, and so subprocesses work.
-            start = f'{shlex.join(self.root.loader)} --argv0 "$0" {_quote(self.root.python)}'
-            write_script(self.executable(folder), f'unset PYTHONHOME\nexec {start} "$@"')
-        else:
-            venv.create(folder, symlinks=os.name != "nt")
-            site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-        # Plain lines in a .pth file would come after PYTHONPATH.
-        paths = [str(path) for path in packages]
-        (site / "packages.pth").write_text(f"import sys; sys.path[:0] = {paths!a}\n")
-        return self.executable(folder)
+        site_packages = folder / "lib" / self.root.python.name / "site-packages"
+        site_packages.mkdir(parents=True)
+        _put_first_on_path(site_packages, package_folders)
+        (folder / "pyvenv.cfg").write_text(
+            f"home = {self.root.python.parent}\ninclude-system-site-packages = false\n", "utf-8"
+        )
+        launcher = shlex.join(self.launcher)
+        interpreter = shlex.quote(str(self.root.python))
+        # With the script as argv[0], it is sys.executable, and so subprocesses work.
+        write_script(
+            self.venv_executable(folder),
+            f'unset PYTHONHOME\nexec {launcher} --argv0 "$0" {interpreter} "$@"',
+        )
+
+    async def compile_bytecode(self, job: Job, folder: Path) -> None:
+        """Write the bytecode that this interpreter would for the modules in `folder`."""
+        command = [*self.native_root.launcher, str(self.native_root.python)]
+        await debian.compile_bytecode(job, command, [folder])
 
 
-async def from_debian(target: Target, packages: Sequence[str] = ()) -> Python:
-    """Return Debian's Python for a target: with these packages, or else ready to build for."""
-    if target == debian.host() and not packages:
-        tools = await debian.tools()
-        return Python(tools, tools)
-    purpose = "stack" if packages else "Python"
+Python = CurrentPython | DebianPython
+
+
+async def for_building(target: Target) -> DebianPython:
+    """Return Debian's bare Python for a target, with the headers to compile packages for it."""
+    if target == debian.host():
+        tools = await debian.host_tools()
+        return DebianPython(root=tools, native_root=tools)
     tools, root = await asyncio.gather(
-        debian.tools(), debian.extract(purpose, target, packages or debian.BASE)
+        debian.host_tools(), debian.extract("Python", target, debian.BUILD_PACKAGES)
     )
-    if target != debian.host():
-        root = replace(root, emulator=(f"{tools.path}/usr/bin/qemu-{target.qemu}-static",))
-    return Python(root, tools)
+    root = replace(root, emulator=await debian.emulator(target))
+    return DebianPython(root=root, native_root=tools)
+
+
+async def with_debian_packages(target: Target, names: Sequence[str]) -> DebianPython:
+    """Return Debian's Python for a target, with Debian's builds of these Python packages."""
+    packages = ["python3", *(f"python3-{name}" for name in names)]
+    tools, root = await asyncio.gather(
+        debian.host_tools(), debian.extract("stack", target, packages)
+    )
+    root = replace(root, emulator=await debian.emulator(target))
+    return DebianPython(root=root, native_root=tools)
 
 
 def write_script(path: Path, body: str) -> None:
@@ -84,5 +154,7 @@ def write_script(path: Path, body: str) -> None:
     path.chmod(0o755)
 
 
-def _quote(path: Path) -> str:
-    return shlex.quote(str(path))
+def _put_first_on_path(site_packages: Path, package_folders: Sequence[Path]) -> None:
+    # Plain lines in a .pth file would come after PYTHONPATH.
+    paths = [str(folder) for folder in package_folders]
+    (site_packages / "packages.pth").write_text(f"import sys; sys.path[:0] = {paths!a}\n")

@@ -10,122 +10,152 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from ..errors import CannotRun
-from . import build_onnx, cache, checkouts, debian, downloads, packages, pythons, versions
-from .jobs import CommandFailed, Job, progress
+from . import build_onnx, cache, checkouts, debian, packages, pythons, versions, wheels
+from .jobs import Job, progress
 from .prepared import CURRENT_ENVIRONMENT, Environment
-from .pythons import Python
-from .table import TARGETS
+from .pythons import CurrentPython, Python
+from .table import TARGETS, Target
 
 
 async def from_pypi(
-    targets: Sequence[str], texts: Sequence[str], control: bool, pytest: bool
+    targets: Sequence[str], with_values: Sequence[str], *, control: bool, pytest: bool
 ) -> list[Environment]:
-    """Prepare releases from the package index, or a checkout, at the same versions everywhere."""
-    checkout, requirements = _read(texts)
-    version = build_onnx.version(checkout) if checkout else None
+    """Prepare packages from the index, or a checkout, at the same versions everywhere."""
+    checkout, requirements = _split_with_values(with_values)
+    checkout_version = None
     if checkout:
+        checkout_version = build_onnx.source_version(checkout)
         requirements += checkouts.requirements(checkout)
-    if set(targets) == {"native"} and not checkout and await _suits_this_python(requirements):
-        pins = await versions.choose(Python(), requirements)
-        return [await _from_pins("native", Python(), pins, None, pytest)]
+    elif set(targets) == {"native"} and await _suits_current_python(requirements):
+        current = CurrentPython()
+        pins = await versions.choose(current, requirements)
+        folders = await _provide("native", current, pins)
+        return [await _assemble("native", current, folders, pins, pytest=pytest)]
 
-    names = _with_control(targets, control)
-    found = await asyncio.gather(*(_debian_python(name) for name in names))
-    pins = await versions.choose(found[0], requirements, version)
-    same = all(pins.get(name, have) == have for name, have in versions.installed().items())
-    as_it_is = not texts and (same or "native" in targets)
+    names = _targets_to_prepare(targets, control=control)
+    interpreters = await asyncio.gather(
+        *(pythons.for_building(_architecture(name)) for name in names)
+    )
+    pins = await versions.choose(interpreters[0], requirements, checkout_version)
+    # Without --with, a `native` that the user named means the current environment as it is.
+    current_is_native = not with_values and ("native" in targets or _match_installed(pins))
+    from_index = dict(pins)
+    if checkout:
+        del from_index["onnx"]
+
+    environments = []
     # One after another, since each build uses every core.
-    return [
-        CURRENT_ENVIRONMENT
-        if name == "native" and as_it_is
-        else await _from_pins(name, python, pins, checkout, pytest)
-        for name, python in zip(names, found, strict=True)
-    ]
+    for name, python in zip(names, interpreters, strict=True):
+        if name == "native" and current_is_native:
+            environments.append(CURRENT_ENVIRONMENT)
+            continue
+        folders = await _provide(name, python, from_index)
+        if checkout:
+            folders.insert(0, await checkouts.provide(python, checkout))
+        environments.append(await _assemble(name, python, folders, pins, pytest=pytest))
+    return environments
 
 
 async def from_debian(
-    targets: Sequence[str], texts: Sequence[str], control: bool, pytest: bool
+    targets: Sequence[str], with_values: Sequence[str], *, control: bool, pytest: bool
 ) -> list[Environment]:
     """Prepare Debian's own packages, with nothing to compile."""
-    checkout, requirements = _read(texts)
+    checkout, requirements = _split_with_values(with_values)
     if checkout or any(requirement.specifier for requirement in requirements):
         raise CannotRun(
             "--stack debian has one version of each package, so --with takes only names, such as "
             "onnxruntime. Use --stack pypi for other versions and for checkouts."
         )
-    names = sorted({"onnx", *(requirement.name for requirement in requirements)})
+    package_names = sorted({"onnx"} | {requirement.name for requirement in requirements})
 
     async def prepare(target: str) -> Environment:
-        python = await _debian_python(target, ["python3", *(f"python3-{name}" for name in names)])
-        assert python.root
+        python = await pythons.with_debian_packages(_architecture(target), package_names)
         folder = python.root.path / "usr/lib/python3/dist-packages"
-        pins = {
-            name: found.version
-            for name in (*versions.STACK, *names)
-            for found in metadata.distributions(name=name, path=[str(folder)])
-        }
-        return await _assemble(target, python, [folder], pins, pytest)
+        pins = {}
+        for name in (*versions.CORE_PACKAGES, *package_names):
+            for distribution in metadata.distributions(name=name, path=[str(folder)]):
+                pins[name] = distribution.version
+        return await _assemble(target, python, [folder], pins, pytest=pytest)
 
-    return await asyncio.gather(*map(prepare, _with_control(targets, control)))
-
-
-def _read(texts: Sequence[str]) -> tuple[Path | None, list[Requirement]]:
-    """Split `--with` values into a checkout and requirements."""
-    paths = {text: checkouts.find(text) for text in texts}
-    requirements = [versions.parse(text) for text, path in paths.items() if not path]
-    found = {path for path in paths.values() if path}
-    if len(found) + any(requirement.name == "onnx" for requirement in requirements) > 1:
-        raise CannotRun("--with names more than one onnx. Give one checkout or one release.")
-    return next(iter(found), None), requirements
+    names = _targets_to_prepare(targets, control=control)
+    return await asyncio.gather(*(prepare(name) for name in names))
 
 
-async def _suits_this_python(requirements: Sequence[Requirement]) -> bool:
-    """Tell whether to use the suite's own Python. Old releases have no wheels for a new one."""
+def _split_with_values(with_values: Sequence[str]) -> tuple[Path | None, list[Requirement]]:
+    """Return the checkout that `--with` names, if any, and the requirements."""
+    paths = set()
+    requirements = []
+    for value in with_values:
+        path = checkouts.find(value)
+        if path:
+            paths.add(path)
+        else:
+            requirements.append(versions.parse_requirement(value))
+    if not paths:
+        return None, requirements
+    if len(paths) > 1 or any(requirement.name == "onnx" for requirement in requirements):
+        raise CannotRun("--with names more than one onnx. Give one checkout or one version.")
+    return paths.pop(), requirements
+
+
+def _targets_to_prepare(targets: Sequence[str], *, control: bool) -> list[str]:
+    names = ["native", *targets] if control else targets
+    return list(dict.fromkeys(names))  # each once, in order
+
+
+def _architecture(target: str) -> Target:
+    return debian.host() if target == "native" else TARGETS[target]
+
+
+def _match_installed(pins: dict[str, str]) -> bool:
+    installed = versions.installed()
+    return all(pins[name] == installed[name] for name in pins if name in installed)
+
+
+async def _suits_current_python(requirements: Sequence[Requirement]) -> bool:
+    """Tell whether to use the suite's own Python. Old packages have no wheels for a new one."""
     if sys.version_info < (3, 12) or not shutil.which("mmdebstrap"):
         return True  # Debian's is no older, or not to be had
 
     async def build(job: Job) -> None:
         try:
-            await versions.choose(Python(), requirements)
-        except CommandFailed as error:
-            if not downloads.found_no_wheel(error):
-                raise
+            await versions.choose(CurrentPython(), requirements)
+        except wheels.Unsatisfiable:
             progress("found no wheels for this Python, so trying Debian's")
             (job.folder / "unsuited").touch()
 
     # Cached, because a warm run must not ask the index again.
-    key = (Python().key, sorted(map(str, requirements)))
-    return not (await cache.entry("choice of Python", key, build) / "unsuited").exists()
+    key = (CurrentPython.cache_key, sorted(str(requirement) for requirement in requirements))
+    folder = await cache.entry("choice of Python", key, build)
+    return not (folder / "unsuited").exists()
 
 
-def _with_control(targets: Sequence[str], control: bool) -> list[str]:
-    return list(dict.fromkeys(["native", *targets] if control else targets))
-
-
-async def _debian_python(name: str, extra: Sequence[str] = ()) -> Python:
-    return await pythons.from_debian(debian.host() if name == "native" else TARGETS[name], extra)
-
-
-async def _from_pins(
-    target: str, python: Python, pins: dict[str, str], checkout: Path | None, pytest: bool
-) -> Environment:
-    released = {name: pin for name, pin in pins.items() if not (checkout and name == "onnx")}
-    folders = await packages.provide(python, released)
-    if checkout:
-        folders.insert(0, await checkouts.provide(python, checkout))
-    return await _assemble(target, python, folders, pins, pytest)
+async def _provide(target: str, python: Python, pins: dict[str, str]) -> list[Path]:
+    """Return the folders of these packages, or say where else to get one that has no wheel."""
+    try:
+        return await packages.provide(python, pins)
+    except packages.NoWheel as error:
+        raise CannotRun(
+            f"{error} --python can supply an interpreter that has it, and --stack debian has "
+            "what Debian packages."
+        ) from error
 
 
 async def _assemble(
-    target: str, python: Python, folders: list[Path], pins: dict[str, str], pytest: bool
+    target: str, python: Python, folders: list[Path], pins: dict[str, str], *, pytest: bool
 ) -> Environment:
+    """Make a virtual environment of an interpreter and some folders of packages."""
     if pytest:
         folders = [*folders, await packages.pytest_and_plugins(python)]
 
     async def build(job: Job) -> None:
         python.make_venv(job.folder, folders)
 
-    key = (python.key, python.root and python.root.loader, [str(folder) for folder in folders])
-    folder = await cache.entry(f"environment for {python.name}", key, build)
-    byteorder = python.root.target.byteorder if python.root else sys.byteorder
-    return Environment(target, (str(python.executable(folder)),), byteorder, pins)
+    key = (python.cache_key, python.launcher, [str(folder) for folder in folders])
+    venv = await cache.entry(f"environment for {python.name}", key, build)
+    return Environment(
+        target=target,
+        command=(str(python.venv_executable(venv)),),
+        byteorder=python.byteorder,
+        versions=pins,
+    )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import astuple, dataclass
 from importlib import metadata
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -10,82 +11,104 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from ..errors import CannotRun
-from . import cache, downloads
-from .jobs import CommandFailed, Job, progress
+from . import cache, wheels
+from .jobs import Job, progress
 from .pythons import Python
 
-STACK = ("onnx", "numpy", "ml-dtypes", "protobuf")
-
-# What releases need and their metadata does not say: (before this onnx, package, limit).
-LIMITS = (("1.17", "numpy", "<2"),)
+# The packages that decide what onnx does with a tensor.
+CORE_PACKAGES = ("onnx", "numpy", "ml-dtypes", "protobuf")
 
 
-def parse(text: str) -> Requirement:
+@dataclass(frozen=True, kw_only=True)
+class UndeclaredNeed:
+    """What old versions of onnx need, though their metadata does not say so."""
+
+    before_onnx: str
+    package: str
+    specifier: str
+
+
+UNDECLARED_NEEDS = (UndeclaredNeed(before_onnx="1.17", package="numpy", specifier="<2"),)
+
+
+def parse_requirement(text: str) -> Requirement:
     """Read one `--with` value that is not a checkout."""
-    with suppress(InvalidRequirement):
-        requirement = Requirement(text)
-        # What a URL or a file holds can change under the same cache key.
-        if not requirement.url and not text.endswith((".whl", ".tar.gz", ".zip")):
-            requirement.name = canonicalize_name(requirement.name)
-            return requirement
-    raise CannotRun(
+    refusal = CannotRun(
         f"--with {text}: expected a requirement such as onnx==1.19.1, or the folder of an onnx "
         "checkout. To use a wheel of your own, put its folder in PIP_FIND_LINKS."
     )
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        raise refusal from None
+    # What a URL or a file holds can change under the same cache key.
+    if requirement.url or text.endswith((".whl", ".tar.gz", ".zip")):
+        raise refusal
+    requirement.name = canonicalize_name(requirement.name)
+    return requirement
 
 
-def installed(names: Sequence[str] = STACK) -> dict[str, str]:
+def installed(names: Sequence[str] = CORE_PACKAGES) -> dict[str, str]:
     """Return the versions of those of these packages that are installed beside the suite."""
-    found = {}
+    versions = {}
     for name in names:
         with suppress(metadata.PackageNotFoundError):
-            found[name] = Version(metadata.version(name)).public
-    return found
+            versions[name] = Version(metadata.version(name)).public
+    return versions
 
 
 async def choose(
-    python: Python, requirements: Sequence[Requirement], checkout: str | None = None
+    python: Python, requirements: Sequence[Requirement], checkout_version: str | None = None
 ) -> dict[str, str]:
     """Pin onnx, the requirements and their dependencies, staying near what is installed.
 
-    `checkout` is the version of an onnx that does not come from the index.
+    `checkout_version` is the version of an onnx that does not come from the index.
     """
-    named = {requirement.name for requirement in requirements if _is_capped(requirement)}
-    wanted = sorted({*map(str, requirements), *([] if checkout else ["onnx>=1.14"])})
+    texts = {str(requirement) for requirement in requirements}
+    if not checkout_version:
+        texts.add("onnx>=1.14")
+    wanted = sorted(texts)
+    capped_by_user = {requirement.name for requirement in requirements if _is_capped(requirement)}
     # As a ceiling, an installed version is pip's first choice but not its only one.
-    ceilings = [f"{name}<={version}" for name, version in installed().items() if name not in named]
-
-    async def resolve(job: Job, limits: list[str]) -> dict[str, str]:
-        # If a newer package is needed, lift one ceiling, or else all of them.
-        for lifted in [None, *ceilings]:
-            kept = [ceiling for ceiling in ceilings if ceiling != lifted]
-            try:
-                return await downloads.resolve(job, python, wanted, limits + kept)
-            except CommandFailed as error:
-                if not downloads.found_no_wheel(error):
-                    raise
-                if "ResolutionImpossible" not in error.output:
-                    break
-        return await downloads.resolve(job, python, wanted, limits)
+    ceilings = [
+        f"{name}<={version}" for name, version in installed().items() if name not in capped_by_user
+    ]
 
     async def build(job: Job) -> None:
-        pins = await resolve(job, [])
-        onnx = Version(checkout or pins["onnx"])
-        limits = [
-            name + limit for before, name, limit in LIMITS if onnx < Version(before)
-            if name not in named
-        ]  # fmt: skip
-        if limits:
-            pins = await resolve(job, limits)
-        if checkout:
-            pins["onnx"] = checkout
-        progress("chose " + ", ".join(f"{name} {pins[name]}" for name in STACK if name in pins))
+        pins = await _resolve(job, python, wanted, constraints=[], ceilings=ceilings)
+        onnx_version = Version(checkout_version or pins["onnx"])
+        constraints = []
+        for need in UNDECLARED_NEEDS:
+            if onnx_version < Version(need.before_onnx) and need.package not in capped_by_user:
+                constraints.append(need.package + need.specifier)
+        if constraints:
+            pins = await _resolve(job, python, wanted, constraints=constraints, ceilings=ceilings)
+        if checkout_version:
+            pins["onnx"] = checkout_version
+        chosen = [f"{name} {pins[name]}" for name in CORE_PACKAGES if name in pins]
+        progress(f"chose {', '.join(chosen)}")
         (job.folder / "pins.json").write_text(json.dumps(pins))
 
-    key = (python.native.key, wanted, ceilings, checkout, LIMITS)
+    needs = tuple(astuple(need) for need in UNDECLARED_NEEDS)
+    key = (python.native.cache_key, wanted, ceilings, checkout_version, needs)
     folder = await cache.entry("versions", key, build)
     pins: dict[str, str] = json.loads((folder / "pins.json").read_text())
     return pins
+
+
+async def _resolve(
+    job: Job, python: Python, wanted: list[str], *, constraints: list[str], ceilings: list[str]
+) -> dict[str, str]:
+    """Resolve under all the ceilings, or else under all but one, or else under none."""
+    with suppress(wheels.Unsatisfiable):
+        return await wheels.resolve(job, python, wanted, constraints + ceilings)
+    # Tried next, because if this fails then no choice of ceilings can succeed.
+    without_ceilings = await wheels.resolve(job, python, wanted, constraints)
+    for lifted in ceilings:
+        kept = [ceiling for ceiling in ceilings if ceiling != lifted]
+        with suppress(wheels.Unsatisfiable):
+            return await wheels.resolve(job, python, wanted, constraints + kept)
+    return without_ceilings
 
 
 def _is_capped(requirement: Requirement) -> bool:

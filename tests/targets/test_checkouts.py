@@ -10,16 +10,16 @@ import subprocess
 import pytest
 
 from onnx_conformance.errors import CannotRun
-from onnx_conformance.targets import cache, checkouts, debian, downloads, pythons
+from onnx_conformance.targets import cache, checkouts, debian, index, pythons
 from onnx_conformance.targets.environments import prepare
 
 
 def test_the_copy_follows_edits_and_leaves_the_rest_alone(tmp_path):
-    checkouts.mirror({"same.cc": b"1", "a/edit.py": b"x = 1", "b/gone.py": b""}, tmp_path)
+    checkouts.sync_folder(tmp_path, {"same.cc": b"1", "a/edit.py": b"x = 1", "b/gone.py": b""})
     os.utime(tmp_path / "same.cc", (0, 0))
     bytecode = py_compile.compile(tmp_path / "a/edit.py")
 
-    checkouts.mirror({"same.cc": b"1", "a/edit.py": b"x = 2", "new.h": b""}, tmp_path)
+    checkouts.sync_folder(tmp_path, {"same.cc": b"1", "a/edit.py": b"x = 2", "new.h": b""})
     assert sorted(os.listdir(tmp_path)) == ["a", "new.h", "same.cc"]
     assert (tmp_path / "same.cc").stat().st_mtime == 0
     assert (tmp_path / "a/edit.py").read_bytes() == b"x = 2"
@@ -29,7 +29,7 @@ def test_the_copy_follows_edits_and_leaves_the_rest_alone(tmp_path):
 def test_history_test_data_and_old_build_products_are_not_read(tmp_path):
     wanted = ["CMakeLists.txt", "cmake/Utils.cmake", "onnx/defs/schema.cc", "onnx/helper.py"]
     others = [".git/HEAD", "build/x.o", "onnx/x.abi3.so", "onnx/backend/test/data/x.pb"]
-    checkouts.mirror(dict.fromkeys(wanted + others, b""), tmp_path)
+    checkouts.sync_folder(tmp_path, dict.fromkeys(wanted + others, b""))
     assert list(checkouts.read(tmp_path)) == wanted
 
 
@@ -39,8 +39,8 @@ def test_edits_reach_the_guest_and_compile_only_what_changed(target, tmp_path, r
     checkout = tmp_path / "my onnx"
 
     async def fetch(job):
-        python = await pythons.from_debian(debian.host())
-        shutil.move(await downloads.source(job, python, "onnx", "1.24.0"), job.folder / "onnx")
+        python = await pythons.for_building(debian.host())
+        shutil.move(await index.unpack_source(job, python, "onnx", "1.24.0"), job.folder / "onnx")
 
     shutil.copytree(asyncio.run(cache.entry("onnx source", "1.24.0", fetch)) / "onnx", checkout)
     before = {entry.name for entry in cache.entries()}

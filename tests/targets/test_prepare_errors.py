@@ -21,7 +21,7 @@ def root(tmp_path, monkeypatch):
 
 def without_helper_packages(call):
     code = (
-        "import sys; sys.modules.update(filelock=None, packaging=None, pip=None)\n"
+        "import sys; sys.modules.update(filelock=None, packaging=None, pip=None, unearth=None)\n"
         f"from onnx_conformance.targets.environments import prepare; print({call})"
     )
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
@@ -37,7 +37,7 @@ def test_plain_native_is_this_interpreter_and_needs_no_cache_or_helper_package(r
 def test_other_targets_name_the_missing_helper_packages():
     last = without_helper_packages("prepare(['s390x'])").stderr.splitlines()[-1]
     assert "CannotRun" in last
-    assert "-m pip install filelock packaging pip" in last
+    assert "-m pip install filelock packaging pip unearth" in last
 
 
 @pytest.mark.parametrize(
@@ -106,6 +106,6 @@ def test_an_unusable_cache_folder_is_refused(name, message, monkeypatch, tmp_pat
 def test_the_users_apt_settings_are_passed_on(monkeypatch, tmp_path):
     (tmp_path / "apt.conf").write_text('Acquire::http::Timeout "71"; Dir::Etc::netrc "/a b/c";')
     monkeypatch.setenv("APT_CONFIG", str(tmp_path / "apt.conf"))
-    settings = debian.apt_settings().splitlines()
+    settings = debian.apt_settings()
     assert 'Acquire::http::Timeout "71";' in settings
     assert 'Dir::Etc::netrc "/a b/c";' in settings

@@ -1,19 +1,19 @@
 """`--with` on the native target, with real pip and a folder of made-up releases."""
 
 import asyncio
-import hashlib
 import os
 import shutil
+import socket
 import subprocess
-import tarfile
 import zipfile
 
 import pytest
 
 from onnx_conformance.errors import CannotRun
-from onnx_conformance.targets import cache, downloads, versions
+from onnx_conformance.targets import versions
 from onnx_conformance.targets.environments import prepare
-from onnx_conformance.targets.pythons import Python
+from onnx_conformance.targets.pythons import CurrentPython
+from onnx_conformance.targets.wheels import Unsatisfiable
 
 INSTALLED = {"onnx": "1.24.0", "numpy": "2.4.0", "ml-dtypes": "0.7.0", "protobuf": "7.0"}
 RELEASES = {
@@ -56,7 +56,8 @@ def wheels(tmp_path, monkeypatch):
 
 
 def choose(*texts):
-    return asyncio.run(versions.choose(Python(), [versions.parse(text) for text in texts]))
+    requirements = [versions.parse_requirement(text) for text in texts]
+    return asyncio.run(versions.choose(CurrentPython(), requirements))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_a_version_that_the_user_names_overrides_our_limits():
 
 
 def test_a_release_that_does_not_exist_is_named():
-    with pytest.raises(CannotRun, match=r"onnx==1\.99"):
+    with pytest.raises(Unsatisfiable, match=r"onnx==1\.99"):
         choose("onnx==1.99")
 
 
@@ -102,27 +103,13 @@ def test_an_environment_is_isolated_and_then_needs_no_index(wheels, tmp_path, ca
     assert capsys.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("intact", [True, False])
-def test_a_source_is_verified_and_unpacked_without_being_run(intact, tmp_path, monkeypatch):
-    source, page = tmp_path / "thing-1.0", tmp_path / "index/thing"
-    source.mkdir()
-    page.mkdir(parents=True)
-    (source / "PKG-INFO").write_text("Name: thing")
-    (source / "setup.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    with tarfile.open(page / "thing-1.0.tar.gz", "w:gz") as archive:
-        archive.add(source, source.name)
-    digest = hashlib.sha256((page / "thing-1.0.tar.gz").read_bytes() if intact else b"").hexdigest()
-    (page / "index.html").write_text(f'<a href="thing-1.0.tar.gz#sha256={digest}">thing</a>')
-    monkeypatch.delenv("PIP_NO_INDEX")
-    monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
-    monkeypatch.setenv("PIP_INDEX_URL", page.parent.as_uri())
-
-    async def build(job):
-        shutil.move(await downloads.source(job, Python(), "thing", "1.0"), job.folder / "source")
-
-    if intact:
-        assert (asyncio.run(cache.entry("thing", 1, build)) / "source/setup.py").exists()
-    else:
-        with pytest.raises(CannotRun, match="DO NOT MATCH THE HASHES"):
-            asyncio.run(cache.entry("thing", 1, build))
-    assert not (tmp_path / "ran").exists()
+def test_a_network_failure_is_not_taken_for_a_conflict(monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))  # bound but not listening, so connections are refused
+        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{unused.getsockname()[1]}/simple")
+        monkeypatch.setenv("PIP_RETRIES", "1")
+        with pytest.raises(CannotRun, match="the network") as caught:
+            choose("onnx==1.99")
+    assert not isinstance(caught.value, Unsatisfiable)
