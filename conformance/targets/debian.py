@@ -83,6 +83,11 @@ def chosen_release() -> str:
     return os.environ.get("ONNX_CONFORMANCE_DEBIAN_RELEASE") or "bookworm"
 
 
+def chosen_mirror() -> str:
+    """Return the user's mirror, or nothing for mmdebstrap's default."""
+    return os.environ.get("ONNX_CONFORMANCE_DEBIAN_MIRROR", "")
+
+
 def host() -> Target:
     """Return this machine's architecture, if it can host Debian's roots."""
     if sys.platform != "linux" or platform.machine() not in HOSTS:
@@ -109,18 +114,59 @@ async def emulator(target: Target) -> Path | None:
 
 async def extract(purpose: str, target: Target, packages: Sequence[str]) -> Root:
     """Return a root with these packages and their dependencies. No package's script is run."""
-    _require_plain_cache_path()
     release = chosen_release()
 
     async def build(job: Job) -> None:
-        await _run_mmdebstrap(job, release, target, packages)
+        await run_mmdebstrap(job, release, target, packages)
         if "python3" in packages:
             native = Root(job.folder, target) if target == host() else await host_tools()
-            folders = sorted(job.folder.glob("usr/lib/python3*"))
-            await compile_bytecode(job, [*native.launcher, native.python], folders)
+            await compile_root_bytecode(job, native)
 
     title = f"Debian {release} {purpose} for {target.debian}"
-    return Root(await cache.entry(title, (tuple(packages), _mirror()), build), target)
+    return Root(await cache.entry(title, (tuple(packages), chosen_mirror()), build), target)
+
+
+async def run_mmdebstrap(
+    job: Job, release: str, target: Target, packages: Sequence[str], *, omitted: Sequence[str] = ()
+) -> None:
+    """Have apt fetch and verify packages, and extract them into the job's folder.
+
+    The `omitted` dependencies are not fetched, nor is anything that only they depend on.
+    """
+    _require_plain_cache_path()
+    if not shutil.which("mmdebstrap"):
+        raise CannotRun("mmdebstrap is missing. Install it: sudo apt-get install mmdebstrap")
+    settings = apt_settings()
+    if omitted:
+        status_file = job.scratch / "status"
+        status_file.write_text(_status_providing(omitted))
+        settings.append(f'Dir::State::status "{status_file}";')
+    settings_file = job.scratch / "apt.conf"
+    settings_file.write_text("\n".join(settings) + "\n")
+    command = [
+        "mmdebstrap",
+        "--verbose",
+        "--mode=chrootless",
+        "--variant=extract",
+        "--skip=check/chrootless",  # that check is about package scripts run as root
+        f"--aptopt={settings_file}",
+        f"--architectures={target.debian}",
+        f"--include={','.join(packages)}",
+        release,
+        str(job.folder),
+    ]
+    if chosen_mirror():
+        command.append(chosen_mirror())
+    await job.run(*command, remedy=_REMEDY)
+    for unwanted in ("dev", "etc/apt", "usr/share/doc"):  # apt's settings may hold passwords
+        shutil.rmtree(job.folder / unwanted, ignore_errors=True)
+    _confine_links(job.folder)
+
+
+async def compile_root_bytecode(job: Job, native: Root) -> None:
+    """Compile the modules of the root in the job's folder, with the Python of a native root."""
+    folders = sorted(job.folder.glob("usr/lib/python3*"))
+    await compile_bytecode(job, [*native.launcher, native.python], folders)
 
 
 async def compile_bytecode(job: Job, python: Sequence[str | Path], folders: Sequence[Path]) -> None:
@@ -149,10 +195,6 @@ def _apt_config(*arguments: str) -> str:
     return subprocess.run(["apt-config", *arguments], capture_output=True, text=True).stdout
 
 
-def _mirror() -> str:
-    return os.environ.get("ONNX_CONFORMANCE_DEBIAN_MIRROR", "")
-
-
 def _require_plain_cache_path() -> None:
     special = re.search(r"""[:;$"'\\]""", str(cache.root()))
     if special:
@@ -162,31 +204,17 @@ def _require_plain_cache_path() -> None:
         )
 
 
-async def _run_mmdebstrap(job: Job, release: str, target: Target, packages: Sequence[str]) -> None:
-    """Have apt fetch and verify the packages, and extract them into the job's folder."""
-    if not shutil.which("mmdebstrap"):
-        raise CannotRun("mmdebstrap is missing. Install it: sudo apt-get install mmdebstrap")
-    settings = apt_settings()
-    settings_file = job.scratch / "apt.conf"
-    settings_file.write_text("\n".join(settings) + "\n")
-    command = [
-        "mmdebstrap",
-        "--verbose",
-        "--mode=chrootless",
-        "--variant=extract",
-        "--skip=check/chrootless",  # that check is about package scripts run as root
-        f"--aptopt={settings_file}",
-        f"--architectures={target.debian}",
-        f"--include={','.join(packages)}",
-        release,
-        str(job.folder),
-    ]
-    if _mirror():
-        command.append(_mirror())
-    await job.run(*command, remedy=_REMEDY)
-    for unwanted in ("dev", "etc/apt", "usr/share/doc"):  # apt's settings may hold passwords
-        shutil.rmtree(job.folder / unwanted, ignore_errors=True)
-    _confine_links(job.folder)
+def _status_providing(packages: Sequence[str]) -> str:
+    """Return a dpkg status file from which apt concludes that these packages are installed."""
+    # With this epoch, each counts as newer than any version that a dependency asks for.
+    provides = ", ".join(f"{package} (= 99:0)" for package in packages)
+    return (
+        "Package: omitted\n"
+        "Status: install ok installed\n"
+        "Version: 1\n"
+        "Architecture: all\n"
+        f"Provides: {provides}\n"
+    )
 
 
 def _confine_links(root: Path) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from . import debian
+from . import debian, debian13
 from .debian import Root
 from .jobs import Job
 from .table import Target
@@ -140,11 +140,16 @@ async def for_building(target: Target) -> DebianPython:
 async def with_debian_packages(target: Target, names: Sequence[str]) -> DebianPython:
     """Return Debian's Python for a target, with Debian's builds of these Python packages."""
     packages = ["python3", *(f"python3-{name}" for name in names)]
-    tools, root = await asyncio.gather(
-        debian.host_tools(), debian.extract("stack", target, packages)
+    if debian13.is_needed(packages):
+        extract_native = debian13.extract(debian.host(), packages)
+        extract_guest = debian13.extract(target, packages)
+    else:
+        extract_native = debian.host_tools()
+        extract_guest = debian.extract("stack", target, packages)
+    native_root, root, emulator = await asyncio.gather(
+        extract_native, extract_guest, debian.emulator(target)
     )
-    root = replace(root, emulator=await debian.emulator(target))
-    return DebianPython(root=root, native_root=tools)
+    return DebianPython(root=replace(root, emulator=emulator), native_root=native_root)
 
 
 def write_script(path: Path, body: str) -> None:

@@ -135,10 +135,17 @@ async def _provide(target: str, python: Python, pins: dict[str, str]) -> list[Pa
     try:
         return await packages.provide(python, pins)
     except packages.NoWheel as error:
-        raise CannotRun(
-            f"{error} --python can supply an interpreter that has it, and --stack debian has "
-            "what Debian packages."
-        ) from error
+        if error.name == "onnxruntime":
+            remedy = (
+                "To try Debian's build of it:\n"
+                f"  onnx-conformance run --impl onnxruntime --target {target} --stack debian"
+            )
+        else:
+            remedy = (
+                "--python can supply an interpreter that has it, and --stack debian has what "
+                "Debian packages."
+            )
+        raise CannotRun(f"{error} {remedy}") from error
 
 
 async def _assemble(

@@ -1,5 +1,6 @@
 """Real environments, in the user's own cache."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -32,6 +33,27 @@ print(json.dumps({
     "modules": [onnx.__version__, numpy.__version__],
     "versions": {name: version(name) for name in sys.argv[1:]},
 }))
+"""
+
+RUN_A_MODEL = """
+import sys, numpy, onnx.parser, onnxruntime
+
+model = onnx.parser.parse_model('''
+    <ir_version: 7, opset_import: ["" : 13]>
+    g (float[2] x) => (float[2] y) { y = Add(x, x) }
+''')
+session = onnxruntime.InferenceSession(model.SerializeToString())
+(y,) = session.run(None, {"x": numpy.array([1, 2.5], "f4")})
+print(sys.byteorder, onnxruntime.__version__, *y)
+"""
+
+USE_BASE_LIBRARIES = """
+import hashlib, lzma, zlib
+from xml.etree import ElementTree
+
+packed = lzma.compress(zlib.compress(b"<a>text</a>"))
+document = zlib.decompress(lzma.decompress(packed))
+print(ElementTree.fromstring(document).text, hashlib.sha256(document).hexdigest())
 """
 
 GUEST_TESTS = """
@@ -79,14 +101,17 @@ def test_s390x_is_big_endian_and_comes_after_its_control():
 def test_debians_stack_has_a_control_at_the_same_versions():
     control, guest = prepare(["s390x"], stack="debian")
     assert control.versions == guest.versions
+    assert guest.versions["onnx"] == "1.12.0"
     check(control)
     check(guest)
 
 
 @pytest.mark.qemu
-@pytest.mark.parametrize("stack", ["pypi", "debian"])
-def test_pytest_with_xdist_runs_in_the_guest(stack, tmp_path):
-    (guest,) = prepare(["s390x"], stack=stack, control=False, pytest=True)
+@pytest.mark.parametrize(
+    ("stack", "requirements"), [("pypi", []), ("debian", []), ("debian", ["onnxruntime"])]
+)
+def test_pytest_with_xdist_runs_in_the_guest(stack, requirements, tmp_path):
+    (guest,) = prepare(["s390x"], requirements, stack, control=False, pytest=True)
     (tmp_path / "test_guest.py").write_text(GUEST_TESTS)
     (tmp_path / "path").mkdir()
     (tmp_path / "path/mine.py").touch()
@@ -109,9 +134,29 @@ def test_an_extra_package_brings_its_dependencies():
 
 
 @pytest.mark.qemu
-def test_a_package_without_a_wheel_is_refused_plainly():
-    with pytest.raises(CannotRun, match=r"no wheel of onnxruntime\S* for s390x. --python"):
+def test_onnxruntime_has_no_wheel_and_the_error_names_the_command_that_works():
+    with pytest.raises(CannotRun, match=r"no wheel of onnxruntime\S* for s390x") as caught:
         prepare(["s390x"], ["onnxruntime"], control=False)
+    command = "onnx-conformance run --impl onnxruntime --target s390x --stack debian"
+    assert str(caught.value).splitlines()[-1].strip() == command
+
+
+@pytest.mark.qemu
+def test_onnxruntime_runs_a_model_on_s390x_and_in_a_control_at_the_same_versions():
+    control, guest = prepare(["s390x"], ["onnxruntime"], "debian")
+    assert control.versions == guest.versions
+    assert guest.versions["onnxruntime"] == "1.21"
+    for environment, byteorder in ((control, sys.byteorder), (guest, "big")):
+        check(environment)
+        output = subprocess.check_output([*environment.command, "-c", RUN_A_MODEL], text=True)
+        assert output.split() == [byteorder, "1.21", "2.0", "5.0"]
+
+
+@pytest.mark.qemu
+def test_the_libraries_from_debian_12_serve_debian_13s_python():
+    (guest,) = prepare(["s390x"], ["onnxruntime"], "debian", control=False)
+    output = subprocess.check_output([*guest.command, "-c", USE_BASE_LIBRARIES], text=True)
+    assert output.split() == ["text", hashlib.sha256(b"<a>text</a>").hexdigest()]
 
 
 @pytest.mark.releases
