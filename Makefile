@@ -21,10 +21,11 @@ test-releases: setup .venv/dev  ## those that need a cross build for each onnx r
 lint: .venv/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	@# mypy cannot follow the package-dir mapping, so it reads the package as it is installed.
+	@# These two cannot follow the package-dir mapping, so they read the package as it is installed.
 	rm -rf build/typed && mkdir -p build/typed && cp -R conformance build/typed/onnx_conformance
 	cp -R golden strategies build/typed/onnx_conformance
 	$(BIN)/mypy build/typed/onnx_conformance
+	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 bench: setup  ## the figures of docs/performance.md
 	$(BIN)/python benchmarks/measure.py $(ARGS)

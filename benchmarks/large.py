@@ -8,26 +8,27 @@ import sys
 import time
 from contextlib import ExitStack
 
-from onnx_conformance.golden.vector import by_rule
-from onnx_conformance.operations.operation import Sample
-from onnx_conformance.operations.table import OPERATIONS
-from onnx_conformance.reports.baseline import Baseline
+from throughput import generated_trials, in_guest
+
+from onnx_conformance.arrays.array import Array
+from onnx_conformance.golden.vector import by_formula
+from onnx_conformance.judge.outcomes import Outcome
+from onnx_conformance.rules.samples import Sample
+from onnx_conformance.runner.conducting import Result
 from onnx_conformance.runner.settings import Settings
-from onnx_conformance.runner.subjects import start
-from onnx_conformance.runner.trial import Bench, Results, Trial
 from onnx_conformance.spec.types import TYPES
 
 
 def main(target: str, name: str, mebibytes: str) -> None:
-    type, settings = TYPES[name], Settings(target=[target])
+    type, settings = TYPES[name], Settings(target=[target], type=[name])
     with ExitStack() as cleanup:
-        bench = Bench(settings, start(settings, [], cleanup)[-1:], Baseline(), repr)
+        conductor = in_guest(settings, cleanup)
         began = time.perf_counter()
-        sample = Sample(by_rule("scatter", type, (int(mebibytes) * 2**23 // type.bits,)))
-        for call in ("from_array", "make_tensor.raw_bytes", "to_array.raw"):
-            trial, results = Trial(bench, OPERATIONS[call], type, "golden"), Results()
-            trial.run(trial.about([sample]), results)
-            assert results.cells[0].counts == {"pass": 1}
+        sample = Sample(Array(by_formula("scatter", type, (int(mebibytes) * 2**23 // type.bits,))))
+        for trial in generated_trials(settings):
+            result = Result(trial)
+            conductor.conduct(result, trial.rule.cases_for(sample))
+            assert result.counts[0] == {Outcome.PASS: 1}
         seconds = time.perf_counter() - began
     peaks = [
         resource.getrusage(who).ru_maxrss >> 10

@@ -104,7 +104,7 @@ def main() -> None:
     ours |= killed(guest, [*suite, "--type=INT32"], swaps, output / "suite-s390x.txt")
     survivors = [mutant["id"] for mutant in every if mutant["id"] not in ours]
     (output / "survivors.txt").write_text(
-        "".join(f"{'onnx kills: ' * (id in theirs)}{id}\n" for id in survivors)
+        "".join(f"onnx kills: {id}\n" if id in theirs else f"{id}\n" for id in survivors)
     )
     for name, dead in (("this suite", ours), ("onnx's tests", theirs), ("either", ours | theirs)):
         print(f"{name}: {len(dead)} of {len(every)} ({len(dead) / len(every):.1%})")

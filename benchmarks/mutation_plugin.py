@@ -28,7 +28,8 @@ def _install(mutant: dict[str, str]) -> None:
     module, made = importlib.import_module(mutant["module"]), {}
     exec(mutant["source"], vars(module), made)
     function, new = getattr(module, mutant["function"]), made[mutant["function"]]
-    getattr(function, "cache_clear", int)()
+    if hasattr(function, "cache_clear"):
+        function.cache_clear()
     inner = inspect.unwrap(function)
     inner.__code__, inner.__defaults__ = new.__code__, new.__defaults__
 

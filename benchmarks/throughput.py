@@ -5,28 +5,40 @@ from __future__ import annotations
 import time
 from contextlib import ExitStack
 
-from onnx_conformance.operations.table import OPERATIONS
-from onnx_conformance.reports.baseline import Baseline
+from onnx_conformance.judge.outcomes import Outcome
+from onnx_conformance.reports.model import Inputs
+from onnx_conformance.runner.conducting import Conductor, Result
+from onnx_conformance.runner.preparing import check_and_build
 from onnx_conformance.runner.settings import PROFILES, Settings
 from onnx_conformance.runner.subjects import start
-from onnx_conformance.runner.trial import Bench, Results, Trial
+from onnx_conformance.runner.suite import rules
+from onnx_conformance.runner.trials import Trial, trials_of
 from onnx_conformance.spec.types import STRING, TYPES
 
 CALLS = ("from_array", "make_tensor.raw_bytes", "to_array.raw")
 
 
+def in_guest(settings: Settings, cleanup: ExitStack) -> Conductor:
+    """For the last target alone, without its control."""
+    preparation = check_and_build(settings)
+    return Conductor(preparation, start(preparation, [], cleanup)[-1:], repr)
+
+
+def generated_trials(settings: Settings) -> list[Trial]:
+    trials = [trial for rule in rules() for trial in trials_of(rule, settings, CALLS)]
+    return [trial for trial in trials if trial.inputs == Inputs.GENERATED]
+
+
 def arrays_per_second(seed: int) -> float:
     """Drawing, converting and judging are all timed. The control and start-up are not."""
-    types = [type for type in TYPES.values() if type.in_numpy and type is not STRING]
-    settings = Settings(target=["s390x"], seed=seed)
+    types = [name for name, type in TYPES.items() if type.in_numpy and type is not STRING]
+    settings = Settings(target=["s390x"], seed=seed, type=types)
     with ExitStack() as cleanup:
-        guest = start(settings, [], cleanup)[-1]
-        bench, results = Bench(settings, [guest], Baseline(), repr), Results()
-        Trial(bench, OPERATIONS[CALLS[0]], STRING, "generated").questions()  # imports Hypothesis
+        conductor, trials = in_guest(settings, cleanup), generated_trials(settings)
+        generated_trials(Settings(type=["STRING"]))[0].cases(settings)  # imports Hypothesis
         began = time.perf_counter()
-        for type in types:
-            for call in CALLS:
-                trial = Trial(bench, OPERATIONS[call], type, "generated")
-                trial.run(trial.questions(), results)
-                assert results.cells[0].counts == {"pass": PROFILES["default"]}
+        for trial in trials:
+            result = Result(trial)
+            conductor.conduct(result, trial.cases(settings))
+            assert result.counts[0] == {Outcome.PASS: PROFILES["default"]}
         return len(types) * PROFILES["default"] / (time.perf_counter() - began)

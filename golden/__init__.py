@@ -1,6 +1,6 @@
 """Golden vectors: committed tensors with their little-endian bytes. See docs/vectors.md."""
 
-from .files import FOLDER, load, render, stale
+from .files import FOLDER, load, names
 from .vector import Vector
 
-__all__ = ["FOLDER", "Vector", "load", "render", "stale"]
+__all__ = ["FOLDER", "Vector", "load", "names"]

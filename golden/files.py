@@ -11,35 +11,37 @@ from typing import Any
 
 from ..errors import CannotRun
 from ..spec.schema import SCHEMA
-from ..spec.storage import to_entries, to_raw
+from ..spec.storage import divide_up, to_entries, to_raw
 from ..spec.tensor import Tensor
 from ..spec.text import spell
-from ..spec.types import STRING, TYPES, ElementType, element_type
+from ..spec.types import STRING, ElementType, element_type
 from ..spec.values import readable
-from .recipes import vectors
-from .vector import Vector, by_rule
+from .vector import Vector, by_formula
 
 FOLDER = Path(__file__).parent / "vectors"
 FORMAT = 1
+_ID = re.compile(r'"id": "(.+?)"')
 
 
 def _hex(tensor: Tensor) -> list[str]:
     if tensor.type is STRING:
-        return [text.hex() for text in tensor.patterns]
-    return [f"{pattern:0{-(-tensor.type.bits // 4)}x}" for pattern in tensor.patterns]
+        return [text.hex() for text in tensor.strings]
+    digits = divide_up(tensor.type.bits, 4)
+    return [f"{pattern:0{digits}x}" for pattern in tensor.words.tolist()]
 
 
-def _record(vector: Vector) -> dict[str, Any]:
+def record_of(vector: Vector) -> dict[str, object]:
+    """A vector as its file has it."""
     tensor, type = vector.tensor, vector.tensor.type
-    record = {
+    record: dict[str, object] = {
         "id": vector.id,
         "catches": vector.catches,
         "type": type.name,
         "shape": list(tensor.shape),
     }
-    if vector.rule:
+    if vector.formula:
         return record | {
-            "rule": vector.rule,
+            "rule": vector.formula,
             "first_values": readable(tensor.window(0, 4)),
             "raw_data_sha256": hashlib.sha256(to_raw(tensor)).hexdigest(),
             "field": type.field,
@@ -60,34 +62,16 @@ def _record(vector: Vector) -> dict[str, Any]:
     }
 
 
-def render(type: ElementType) -> bytes:
-    """The file for a type, made anew. It is the same on every host."""
-    records = [_record(vector) for vector in vectors(type)]
-    text = json.dumps({"format": FORMAT, "data_type": type.code, "vectors": records}, indent=2)
-    # One line for each key, so that a vector fits a screen and a diff names what changed.
-    return (re.sub(r"\n {8}|\n {6}(?=\])", " ", text) + "\n").encode()
-
-
-def stale() -> list[Path]:
-    """The committed files that differ from what `render` gives, line ends aside."""
-    paths = {type: FOLDER / f"{type}.json" for type in TYPES.values()}
-    return [
-        path
-        for type, path in paths.items()
-        if not path.exists() or path.read_bytes().splitlines() != render(type).splitlines()
-    ]
-
-
 def _vector(type: ElementType, record: dict[str, Any]) -> Vector:
-    shape, rule = tuple(record["shape"]), record.get("rule")
-    if rule:
-        tensor = by_rule(rule, type, shape)
+    shape, formula = tuple(record["shape"]), record.get("rule")
+    if formula:
+        tensor = by_formula(formula, type, shape)
     else:
         patterns = [bytes.fromhex(b) if type is STRING else int(b, 16) for b in record["bits"]]
         tensor = Tensor.of(type, shape, patterns)
-    vector = Vector(record["id"], record["catches"], tensor, rule)
+    vector = Vector(record["id"], record["catches"], tensor, formula)
     # The suite's expectations come from the codec, so this is what ties them to committed bytes.
-    made = _record(vector)
+    made = record_of(vector)
     if any(made[key] != record[key] for key in made if key.startswith(("raw_data", "entries"))):
         raise ValueError(f"the bytes of {vector.id} do not match its bit patterns")
     return vector
@@ -102,3 +86,10 @@ def load(type: ElementType | str) -> tuple[Vector, ...]:
         return tuple(_vector(type, record) for record in json.loads(path.read_bytes())["vectors"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise CannotRun(f"{path} is damaged ({error}); restore it from a clean copy") from error
+
+
+@cache
+def names() -> frozenset[str]:
+    """The name of every vector of any type, such as "rank-3"."""
+    ids = (id for path in FOLDER.glob("*.json") for id in _ID.findall(path.read_text("utf-8")))
+    return frozenset(id.partition("/")[2] for id in ids)

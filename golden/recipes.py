@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..spec.tensor import Tensor
 from ..spec.types import STRING, ElementType
 from ..spec.values import one, specials
-from .vector import Vector, by_rule
+from .vector import Vector, by_formula
 
 SPECIALS = {
     "extremes": "overflow, or a sign bit that is extended or dropped",
@@ -62,16 +62,15 @@ def _flat(type: ElementType, name: str, catches: str, patterns: list[int]) -> Ve
 def _varied(type: ElementType, shape: tuple[int, ...]) -> Tensor:
     if type is STRING:
         return Tensor.of(type, shape, [b"s%d" % index for index in range(math.prod(shape))])
-    return by_rule("scatter", type, shape)
+    return by_formula("scatter", type, shape)
 
 
 def _strings() -> Iterator[Vector]:
     for name, (texts, catches) in STRINGS.items():
         tensor = Tensor.of(STRING, [len(texts)], [text.encode() for text in texts])
         yield Vector(f"STRING/{name}", catches, tensor)
-    mixed = [
-        t.encode() for texts, _ in STRINGS.values() for t in texts if len(t) < 99 and "\0" not in t
-    ]
+    every = [text for texts, _ in STRINGS.values() for text in texts]
+    mixed = [text.encode() for text in every if len(text) < 99 and "\0" not in text]
     yield Vector("STRING/specials", MIXED, Tensor.of(STRING, [len(mixed)], mixed))
 
 
@@ -88,7 +87,7 @@ def _numbers(type: ElementType) -> Iterator[Vector]:
     mixed = [pattern for group in specials(type).values() for pattern in group]
     yield _flat(type, "specials", MIXED, mixed)
     if type.lanes == 2:
-        tensor = Tensor.of(type, [1], [one(type), 1 << type.bits - 2])
+        tensor = Tensor.of(type, [1], [one(type), 1 << (type.bits - 2)])
         yield Vector(f"{type}/unequal-parts", "swapping a whole element, not each part", tensor)
     if type.packed:
         for length in range(1, 9):
@@ -97,12 +96,13 @@ def _numbers(type: ElementType) -> Iterator[Vector]:
                 type, f"length-{length}", "a last byte that is lost or badly padded", patterns
             )
     if type.bits <= 16:
-        tensor = by_rule("count", type, (type.mask + 1,))
+        tensor = by_formula("count", type, (type.mask + 1,))
         yield Vector(f"{type}/all-patterns", "any one pattern that is mishandled", tensor, "count")
     sizes = {"1-kib": 2**10, "64-kib": 2**16}
     if type.name in MEBIBYTES:
         sizes[f"{MEBIBYTES[type.name]}-mib"] = MEBIBYTES[type.name] * 2**20
     for name, size in sizes.items():
         # Just past the round figure, and odd, so that the last chunk is a partial one.
-        tensor = by_rule("scatter", type, (size * 8 // (type.bits * type.lanes) + 1 | 1,))
+        filling = size * 8 // (type.bits * type.lanes)
+        tensor = by_formula("scatter", type, ((filling + 1) | 1,))
         yield Vector(f"{type}/{name}", "another code path for larger tensors", tensor, "scatter")

@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from onnx_conformance.common.versions import release_of
 from onnx_conformance.errors import CannotRun
-from onnx_conformance.faults.catalogue import Entry, entries, release
-from onnx_conformance.reports.model import Finding, Run, fails
+from onnx_conformance.faults.catalogue import Entry, entries
+from onnx_conformance.reports.model import Finding, Run, judged
 from onnx_conformance.reports.storage import load
 from onnx_conformance.runner.settings import PROFILES
 from onnx_conformance.targets.table import TARGETS
@@ -39,8 +40,8 @@ The native host is {host}, and the other architectures run under QEMU.
 ## Verdicts
 
 A cell counts the faults that the run met. A fault that a later release has **fixed** fails the run,
-and one that is still [**open**](known-faults.md#faults-still-open-in-onnx) does not. A case that
-is **not catalogued** fails it too.
+and one that is [**unfixed**](known-faults.md#unfixed-in-onnx) does not. A case that
+is **not catalogued** fails it too. Limits are not counted.
 
 {verdicts}
 
@@ -103,15 +104,17 @@ def read_matrix(folder: Path) -> Matrix:
 def verdict(result: Result | None) -> str:
     if result is None:
         return "not run"
-    faults = {finding.fault for finding in result.findings if finding.fault}
+    known = {finding.fault for finding in result.findings if finding.fault}
+    faults = {fault for fault in known if not fault.limit}
     counts = {
         "fixed": sum(fault.fixed_in is not None for fault in faults),
-        "open": sum(fault.fixed_in is None for fault in faults),
+        "unfixed": sum(fault.fixed_in is None for fault in faults),
         "cases not catalogued": sum(not finding.known for finding in result.findings),
     }
-    failed = any(fails(finding, strict=False) for finding in result.findings)
+    failed = any(finding.fails(strict=False) for finding in result.findings)
     listed = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
-    return ": ".join(filter(None, ["fails" if failed else "passes", listed]))
+    word = "fails" if failed else "passes"
+    return f"{word}: {listed}" if listed else word
 
 
 def label(row: str, matrix: Matrix) -> str:
@@ -126,8 +129,8 @@ def case_rows(matrix: Matrix) -> Iterator[list[str]]:
         if result := matrix.get((row, "native")):
             run = result.run
             unsupported = run.counts["unsupported"]
-            judged = sum(run.counts.values()) - unsupported
-            counts = (len(run.types), judged, judged - run.counts["pass"], unsupported)
+            cases = judged(run.counts)
+            counts = (len(run.types), cases, cases - run.counts["pass"], unsupported)
             libraries = [run.versions.get(name, "") for name in ("numpy", "protobuf")]
             yield [label(row, matrix), *libraries, *(f"{count:,}" for count in counts)]
 
@@ -140,10 +143,14 @@ def seen_in(entry: Entry, matrix: Matrix) -> str:
     ]
     if not runs:
         return "no run"
-    versions = sorted({run.version for run in runs}, key=release)
+    versions = sorted({run.version for run in runs}, key=release_of)
     targets = sorted({run.target for run in runs})
     only = "" if "native" in targets else f", only on {', '.join(targets)}"
     return " to ".join(dict.fromkeys([versions[0], versions[-1]])) + only
+
+
+def described(entry: Entry) -> str:
+    return f"A limit: {entry.cause}" if entry.limit else entry.cause
 
 
 def fault_rows(matrix: Matrix) -> Iterator[list[str]]:
@@ -151,8 +158,8 @@ def fault_rows(matrix: Matrix) -> Iterator[list[str]]:
     fixed = [
         (e.fixed, e) for e in entries() if e.implementation == "onnx" and e.fixed and not e.package
     ]
-    for version, entry in sorted(fixed, key=lambda pair: release(pair[0]), reverse=True):
-        yield [f"`{entry.id}`", seen_in(entry, matrix), version, entry.cause]
+    for version, entry in sorted(fixed, key=lambda pair: release_of(pair[0]), reverse=True):
+        yield [f"`{entry.id}`", seen_in(entry, matrix), version, described(entry)]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -21,6 +21,7 @@ from ..spec.types import STRING, TYPES, ElementType, element_type
 from ..spec.values import specials
 
 T = TypeVar("T")
+Label = TypeVar("Label", bound=str)
 Types = str | ElementType | Iterable[str | ElementType] | None
 Shapes = Sequence[int] | st.SearchStrategy[tuple[int, ...]] | None
 
@@ -43,7 +44,9 @@ def element_types(types: Types = None) -> st.SearchStrategy[ElementType]:
 
 
 def chosen_types(types: Types) -> list[ElementType]:
-    names = TYPES if types is None else [types] if isinstance(types, str | ElementType) else types
+    if types is None:
+        return list(TYPES.values())
+    names = [types] if isinstance(types, str | ElementType) else types
     try:
         chosen = [element_type(name) for name in names]
     except (ValueError, TypeError) as error:
@@ -80,17 +83,23 @@ def _block(size: int) -> st.SearchStrategy[bytes]:
 
 
 def _pick(options: Sequence[T], drawn: bytes) -> T:
-    return options[int.from_bytes(drawn) * len(options) >> 8 * len(drawn)]
+    """The option that lies as far along the list as the bytes do along their range."""
+    return options[int.from_bytes(drawn) * len(options) // (1 << (8 * len(drawn)))]
 
 
 def _shape(
     min_dims: int, max_dims: int, min_side: int, max_side: int, block: bytes
 ) -> tuple[int, ...]:
-    filled = range(max(min_side, min(max_side, 1)), max_side + 1)
-    return tuple(
-        0 if min_side == 0 and block[at] >= 240 else _pick(filled, block[at + 1 : at + 3])
-        for at in range(1, 1 + 3 * _pick(range(min_dims, max_dims + 1), block[:1]), 3)
-    )
+    """The first byte gives the rank. Three more give each side: whether it is 0, and its length."""
+    rank = _pick(range(min_dims, max_dims + 1), block[:1])
+    shortest = 1 if min_side == 0 and max_side > 0 else min_side
+    sides = []
+    for start in range(1, 1 + 3 * rank, 3):
+        if min_side == 0 and block[start] >= 240:
+            sides.append(0)
+        else:
+            sides.append(_pick(range(shortest, max_side + 1), block[start + 1 : start + 3]))
+    return tuple(sides)
 
 
 def tensors(*, types: Types = None, shape: Shapes = None) -> st.SearchStrategy[Tensor]:
@@ -105,14 +114,17 @@ def tensors(*, types: Types = None, shape: Shapes = None) -> st.SearchStrategy[T
 
 
 def labelled(
-    labels: Mapping[ElementType, Sequence[str]], shape: Shapes, build: Callable[[Tensor, str], T]
+    labels: Mapping[ElementType, Sequence[Label]],
+    shape: Shapes,
+    build: Callable[[Tensor, Label], T],
 ) -> st.SearchStrategy[T]:
     """What `build` makes of a tensor of one of these types, and one of that type's labels."""
     types = list(labels)
 
     def make(block: bytes, shape: tuple[int, ...] | None = None) -> T:
         type = _pick(types, block[:1])
-        shape = _shape(0, 4, 0, 5, block[1:14]) if shape is None else shape
+        if shape is None:
+            shape = _shape(min_dims=0, max_dims=4, min_side=0, max_side=5, block=block[1:14])
         return build(_tensor(type, shape, block[_HEAD:]), _pick(labels[type], block[14:_HEAD]))
 
     blocks = _block(_BLOCK)
@@ -138,7 +150,9 @@ def _stretch(block: bytes, size: int) -> bytes:
     missing = size - len(block)
     if missing <= 0:
         return block[:size]
-    return block + (hashlib.shake_128(block).digest(missing) if any(block) else bytes(missing))
+    if not any(block):
+        return bytes(size)
+    return block + hashlib.shake_128(block).digest(missing)
 
 
 @cache
@@ -153,12 +167,13 @@ def _tensor(type: ElementType, shape: tuple[int, ...], block: bytes) -> Tensor:
     choices = _stretch(block[_CONTENT:], count)
     if type is STRING:
         letters = _stretch(block[:_CONTENT], 8 * count)
-        texts = (
-            "".join(_CHARACTERS[letter >> 4] for letter in letters[8 * i : 8 * i + (choice >> 5)])
-            for i, choice in enumerate(choices)
-        )
-        # onnx.proto rules out a trailing NUL.
-        return Tensor(type, shape, tuple(text.rstrip("\0").encode() for text in texts))
+        strings = []
+        for index, choice in enumerate(choices):
+            length = choice // 32  # 0 to 7
+            drawn = letters[8 * index : 8 * index + length]
+            text = "".join(_CHARACTERS[letter // 16] for letter in drawn)
+            strings.append(text.rstrip("\0").encode())  # onnx.proto rules out a trailing NUL
+        return Tensor(type, shape, tuple(strings))
     words = np.frombuffer(_stretch(block[:_CONTENT], count * type.width), f">u{type.width}")
     # So that the simplest content is 1, 2, 3: zeros would hide every fault of order.
     words = words ^ np.arange(1, count + 1).astype(words.dtype)

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
+import numpy as np
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
-from numpy.typing import NDArray
 
-from ..operations.operation import Sample, sample
-from ..spec import wire
+from ..arrays.array import Array, laid_out
+from ..arrays.bits import array_from_bits, dtype_of
+from ..arrays.layouts import LAYOUTS, layouts_of
+from ..common.grouping import unique
+from ..spec.messages import Form, tensor_bytes
 from ..spec.messages import forms as forms_of
-from ..spec.messages import tensor_message
 from ..spec.tensor import Tensor
 from ..spec.types import TYPES, ElementType
-from ..worker.bridge import array_from_bits, dtype_of
-from ..worker.layouts import LAYOUTS, layouts_of
-from .bits import Shapes, Types, chosen_types, labelled
+from .bits import Label, Shapes, Types, chosen_types, labelled
 
 if TYPE_CHECKING:
     import onnx
@@ -26,40 +26,46 @@ Names = str | Iterable[str] | None
 
 
 def _suitable(
-    types: Types, option: str, names: Names, names_of: Callable[[ElementType], Iterable[str]]
-) -> dict[ElementType, list[str]]:
+    types: Types, option: str, names: Names, names_of: Callable[[ElementType], Iterable[Label]]
+) -> dict[ElementType, list[Label]]:
     """Those of `names` that each type allows. A type that allows none is left out."""
-    valid = list(dict.fromkeys(name for type in TYPES.values() for name in names_of(type)))
-    wanted = valid if names is None else [names] if isinstance(names, str) else list(names)
-    if unknown := [name for name in wanted if name not in valid]:
-        raise InvalidArgument(
-            f"{option}: {unknown[0]!r} is unknown; choose from {', '.join(valid)}"
-        )
-    allowed = {type: [n for n in names_of(type) if n in wanted] for type in chosen_types(types)}
+    valid = unique(name for type in TYPES.values() for name in names_of(type))
+    if names is None:
+        names = valid
+    wanted = [names] if isinstance(names, str) else list(names)
+    for name in wanted:
+        if name not in valid:
+            raise InvalidArgument(f"{option}: {name!r} is unknown; choose from {', '.join(valid)}")
+    allowed = {
+        type: [name for name in names_of(type) if name in wanted] for type in chosen_types(types)
+    }
     if not any(allowed.values()):
         raise InvalidArgument(f"{option}={wanted} suits none of {list(allowed)}; widen either")
     return {type: suitable for type, suitable in allowed.items() if suitable}
 
 
-def samples(types: Types, shape: Shapes = None, layouts: Names = None) -> st.SearchStrategy[Sample]:
+def described_arrays(
+    types: Types, shape: Shapes = None, layouts: Names = None
+) -> st.SearchStrategy[Array]:
     """What the suite draws: a tensor, and the layout in which a worker will build its array."""
-    return labelled(_suitable(types, "layouts", layouts, layouts_of), shape, sample)
+    return labelled(_suitable(types, "layouts", layouts, layouts_of), shape, laid_out)
 
 
 def arrays(
     *, types: Types = None, shape: Shapes = None, layouts: Names = None
-) -> st.SearchStrategy[NDArray[Any]]:
+) -> st.SearchStrategy[np.ndarray]:
     """NumPy arrays, in every memory layout that suits their type or in those named.
 
     >>> find(arrays(types="INT16", layouts="swapped"), lambda array: True).dtype.isnative
     False
     """
 
-    def build(drawn: Sample) -> Any:
-        type, shape, bits = drawn.tensor.type, drawn.tensor.shape, drawn.tensor.bits
-        return LAYOUTS[drawn.layout](array_from_bits(type, shape, bits, dtype_of(type)))
+    def build(drawn: Array) -> np.ndarray:
+        tensor = drawn.tensor
+        array = array_from_bits(tensor.type, tensor.shape, tensor.bits, dtype_of(tensor.type))
+        return cast(np.ndarray, LAYOUTS[drawn.layout](array))
 
-    return samples(types, shape, layouts).map(build)
+    return described_arrays(types, shape, layouts).map(build)
 
 
 def tensor_protos(
@@ -72,7 +78,7 @@ def tensor_protos(
     """
     import onnx  # only this strategy needs it, and it is slow to import under emulation
 
-    def build(tensor: Tensor, form: str) -> Any:
-        return onnx.TensorProto.FromString(wire.write("TensorProto", tensor_message(tensor, form)))
+    def build(tensor: Tensor, form: Form) -> onnx.TensorProto:
+        return onnx.TensorProto.FromString(tensor_bytes(tensor, form))
 
     return labelled(_suitable(types, "forms", forms, forms_of), shape, build)

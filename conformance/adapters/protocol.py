@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Protocol
+from typing import Protocol
 
 
 class Adapter(Protocol):
@@ -24,8 +24,5 @@ class Adapter(Protocol):
         """ONNX type names, such as "FLOAT"."""
 
     @property
-    def operations(self) -> Mapping[str, Callable[..., Any]]:
+    def operations(self) -> Mapping[str, Callable[..., object]]:
         """A function for each operation id. docs/adapters.md has their signatures."""
-
-
-BUILT_IN = {"onnx": "onnx", "onnx-ir": "onnx_ir", "onnxruntime": "onnxruntime"}  # name: module

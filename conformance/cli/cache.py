@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import argparse
 
+from .console import show
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", choices=["list", "clear"])
@@ -20,9 +22,9 @@ def main(options: argparse.Namespace) -> int:
     total = f"{sum(entry.size for entry in entries) / 2**20:.0f} MiB in {cache.root()}"
     if options.action == "clear":
         cache.clear()
-        print(f"Removed {total}")
-    else:
-        print(
-            *(f"{entry.size / 2**20:6.0f} MiB  {entry.name}" for entry in entries), total, sep="\n"
-        )
+        show(f"Removed {total}")
+        return 0
+    for entry in entries:
+        show(f"{entry.size / 2**20:6.0f} MiB  {entry.name}")
+    show(total)
     return 0

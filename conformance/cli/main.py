@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from .. import __version__
 from ..errors import CannotRun
 from . import cache, execute, report, run, vectors, vendor
+from .console import complain
 
 COMMANDS = {
     "run": run,
@@ -23,10 +24,10 @@ EPILOG = """examples:
   onnx-conformance run --target s390x --with onnx==1.19.1 --report s390x.json
   onnx-conformance report *.json --format html -o report.html
 
-exit status: 0 conforms, 1 diverges, 2 could not run"""
+exit status: 0 nothing new fails, 1 something does, 2 no verdict"""
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _parser() -> argparse.ArgumentParser:
     plain = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         "onnx-conformance", description=__doc__, epilog=EPILOG, formatter_class=plain
@@ -40,17 +41,30 @@ def main(argv: Sequence[str] | None = None) -> int:
                 name, help=summary, description=summary, epilog=examples, formatter_class=plain
             )
         )
-    arguments = list(sys.argv[1:] if argv is None else argv)
+    return parser
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
     split = arguments.index("--") if "--" in arguments else len(arguments)
-    options = parser.parse_args(arguments[:split])
+    parser = _parser()
+    try:
+        options = parser.parse_args(arguments[:split])
+    except SystemExit as stop:
+        if stop.code and arguments[:1] == ["run"]:
+            run.void_report_in(arguments[1:split])
+        raise
     options.rest = arguments[split + 1 :]
     if options.rest and options.command not in ("run", "exec"):
         parser.error(f"{options.command} takes nothing after --")
+    return options
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parse(list(sys.argv[1:] if argv is None else argv))
     try:
         return int(COMMANDS[options.command].main(options))
     except (CannotRun, OSError) as error:
-        print(f"onnx-conformance: {error}", file=sys.stderr)
-        return 2
+        complain(error)
     except KeyboardInterrupt:
-        print("onnx-conformance: interrupted", file=sys.stderr)
-        return 2
+        complain("interrupted")
+    return 2

@@ -10,20 +10,14 @@ import argparse
 import os
 from dataclasses import replace
 
-from ..errors import CannotRun
-from ..reports import markdown, page, storage, text
-
-RENDERERS = {
-    "text": text.render,
-    "markdown": markdown.render,
-    "html": page.render,
-    "json": storage.dumps,
-}
+from ..common import files
+from ..reports import storage
+from .console import show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE")
-    parser.add_argument("--format", choices=list(RENDERERS), default="text")
+    parser.add_argument("--format", choices=["text", "markdown", "html", "json"], default="text")
     parser.add_argument("-o", "--output", metavar="FILE", help="write here instead of to stdout")
     parser.add_argument(
         "--expect", type=int, metavar="N", help="fail if fewer reports than this are given"
@@ -31,22 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
+    from ..renderings.formats import FORMATS  # a guest of `exec` has no Jinja
+
+    format = FORMATS[options.format]
+    if options.output:
+        files.require_replaceable(options.output, format.kind, format.wrote)
     paths = list({os.path.realpath(path): path for path in options.files}.values())
-    if (
-        options.output
-        and options.format != "json"
-        and os.path.realpath(options.output) in map(os.path.realpath, paths)
-    ):
-        raise CannotRun(
-            f"{options.output} is one of the reports, and would be lost. Choose another -o."
-        )
     report = storage.merge(storage.load(path) for path in paths)
     if len(paths) < (options.expect or 0):
         missing = f"Only {len(paths)} of {options.expect} reports are here: {', '.join(paths)}."
         report = replace(report, errors=[*report.errors, missing])
-    rendered = RENDERERS[options.format](report).rstrip("\n")
+    rendered = format.render(report).rstrip("\n")
     if options.output:
-        storage.write(rendered + "\n", options.output)
+        files.write(options.output, f"{rendered}\n".encode())
     else:
-        print(rendered)
+        show(rendered)
     return report.exit_code

@@ -8,20 +8,25 @@ from __future__ import annotations
 
 import argparse
 
+from ..common import files
+from ..golden import writing
+from ..spec.types import TYPES
+from .console import show
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", choices=["check", "write"])
 
 
 def main(options: argparse.Namespace) -> int:
-    from .. import golden
-    from ..spec.types import TYPES
-
-    stale = golden.stale()
+    stale = writing.stale()
+    if not stale:
+        show(f"The vectors of all {len(TYPES)} types are up to date.")
+        return 0
     for path in stale:
         if options.action == "write":
-            path.write_bytes(golden.render(TYPES[path.stem]))
-        print(f"{'wrote' if options.action == 'write' else 'differs:'} {path}")
-    if not stale:
-        print(f"The vectors of all {len(TYPES)} types are up to date.")
-    return int(bool(stale) and options.action == "check")
+            files.write(path, writing.render(TYPES[path.stem]))
+            show(f"wrote {path}")
+        else:
+            show(f"differs: {path}")
+    return 1 if options.action == "check" else 0

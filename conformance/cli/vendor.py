@@ -14,8 +14,10 @@ import json
 from pathlib import Path
 
 from .. import __version__
+from ..common import files
 from ..errors import CannotRun
-from ..reports.storage import write
+from . import package
+from .console import show
 
 STAMP = "VENDORED.json"
 FORMAT = 1
@@ -23,7 +25,16 @@ FORMAT = 1
 # and as a package, it cannot take the place of the project's own `conftest` module.
 PACKAGE = "test_onnx_conformance"
 CONFTEST = b"from .plugin.hooks import pytest_addoption, pytest_configure  # noqa: F401\n"
-LEFT_OUT = ("cli/", "__main__.py", "autoload.py", "package.py")
+# What pytest cannot reach in a copy.
+LEFT_OUT = (
+    "__main__.py",
+    "autoload.py",
+    "cli/",
+    "golden/recipes.py",
+    "golden/writing.py",
+    "renderings/",
+    "suite/conftest.py",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,25 +48,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _contents(vectors_only: bool) -> dict[str, bytes]:
-    from .. import package
-
-    ours = package.files()
-    if vectors_only:
-        files = {
-            n.removeprefix("golden/"): c
-            for n, c in ours.items()
-            if n.startswith("golden/") and n.endswith(".json")
-        }
-    else:
-        files = {
-            f"{PACKAGE}/{name}": content
-            for name, content in ours.items()
-            if not name.startswith(LEFT_OUT)
-        }
-        files[f"{PACKAGE}/conftest.py"] = CONFTEST
+    contents = {}
+    for name, content in package.contents().items():
+        if not vectors_only and not name.startswith(LEFT_OUT):
+            contents[f"{PACKAGE}/{name}"] = content
+        elif vectors_only and name.startswith("golden/") and name.endswith(".json"):
+            contents[name.removeprefix("golden/")] = content
+    if not vectors_only:
+        contents[f"{PACKAGE}/conftest.py"] = CONFTEST
     licence = importlib.metadata.distribution("onnx-conformance").read_text("licenses/LICENSE")
     assert licence, "the installed package has no licence file"
-    return files | {"LICENSE": licence.encode(), ".gitattributes": b"* text eol=lf\n"}
+    return contents | {"LICENSE": licence.encode(), ".gitattributes": b"* text eol=lf\n"}
 
 
 def _digest(content: bytes) -> str:
@@ -70,13 +73,34 @@ def _stamp(folder: Path) -> tuple[dict[str, str], bool]:
         if stamp["format"] != FORMAT:
             raise ValueError(f"it has format {stamp['format']}, so upgrade onnx-conformance")
         checksums = dict(stamp["sha256"])
-        if outside := [
-            name for name in checksums if folder.resolve() not in (folder / name).resolve().parents
-        ]:
-            raise ValueError(f"{outside[0]} is outside the folder")
+        for name in checksums:
+            if folder.resolve() not in (folder / name).resolve().parents:
+                raise ValueError(f"{name} is outside the folder")
         return checksums, bool(stamp["vectors_only"])
     except (ValueError, KeyError, TypeError) as error:
         raise CannotRun(f"Cannot use {folder / STAMP}: {error}") from error
+
+
+def _drift(folder: Path, stamped: dict[str, str], wanted: dict[str, str]) -> dict[str, str]:
+    """How each file differs from this release: it is added, edited, outdated or missing."""
+    drift = {}
+    for name in stamped | wanted:
+        path = folder / name
+        found = _digest(path.read_bytes()) if path.exists() else None
+        if found == wanted.get(name):
+            continue
+        if found is None:
+            drift[name] = "missing"
+        else:
+            drift[name] = "outdated" if found == stamped.get(name) else "edited"
+    # The user's own files belong at the top. One further in could change what the suite does.
+    for inner in (PACKAGE, "vectors"):
+        for path in sorted((folder / inner).rglob("*")):
+            name = path.relative_to(folder).as_posix()
+            litter = any(part == "__pycache__" or part[0] == "." for part in Path(name).parts)
+            if path.is_file() and not litter and name not in stamped and name not in wanted:
+                drift[name] = "added"
+    return drift
 
 
 def main(options: argparse.Namespace) -> int:
@@ -84,48 +108,34 @@ def main(options: argparse.Namespace) -> int:
     stamped: dict[str, str] = {}
     vectors_only = options.vectors_only
     if (folder / STAMP).exists():
-        stamped, was_vectors_only = _stamp(folder)
-        vectors_only |= was_vectors_only
+        stamped, vectors_only = _stamp(folder)
+        if options.vectors_only and not vectors_only:
+            raise CannotRun(f"{folder} has the whole suite. Use another folder for --vectors-only.")
     elif options.check or (folder.exists() and any(folder.iterdir())):
         raise CannotRun(
             f"{folder} is not a vendored copy: it has no {STAMP}. Use a new or empty folder."
         )
     contents = _contents(vectors_only)
     wanted = {name: _digest(content) for name, content in contents.items()}
-    found = {
-        name: _digest((folder / name).read_bytes())
-        for name in stamped | wanted
-        if (folder / name).exists()
-    }
-    edited = [
-        name
-        for name, digest in found.items()
-        if digest not in (stamped.get(name), wanted.get(name))
-    ]
-    outdated = [name for name in stamped | wanted if found.get(name) != wanted.get(name)]
+    drift = _drift(folder, stamped, wanted)
     if options.check:
-        for name in outdated:
-            how = "edited" if name in edited else "outdated" if name in found else "missing"
-            print(f"{how}: {folder / name}")
-        print(
-            f"{folder} {'differs from' if outdated else 'matches'} onnx-conformance {__version__}."
-        )
-        return int(bool(outdated))
-    if edited:
+        for name, how in drift.items():
+            show(f"{how}: {folder / name}")
+        show(f"{folder} {'differs from' if drift else 'matches'} onnx-conformance {__version__}.")
+        return 1 if drift else 0
+    if theirs := [name for name, how in drift.items() if how in ("edited", "added")]:
         raise CannotRun(
-            f"Nothing was changed. Restore or delete these edited files: {', '.join(edited)}"
+            f"Nothing was changed. Restore or delete these edited files: {', '.join(theirs)}"
         )
-    folder.mkdir(parents=True, exist_ok=True)
     if not stamped:
         _write_stamp(folder, {}, vectors_only)  # so that an interrupted first copy can be finished
-    for name in outdated:
+    for name in drift:
         if name in contents:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            write(contents[name].decode(), folder / name)
+            files.write(folder / name, contents[name])
         else:
             (folder / name).unlink()
     _write_stamp(folder, wanted, vectors_only)
-    print(f"{folder} has onnx-conformance {__version__}; {len(outdated)} files changed.")
+    show(f"{folder} has onnx-conformance {__version__}; {len(drift)} files changed.")
     return 0
 
 
@@ -136,4 +146,4 @@ def _write_stamp(folder: Path, checksums: dict[str, str], vectors_only: bool) ->
         "vectors_only": vectors_only,
         "sha256": checksums,
     }
-    write(json.dumps(stamp, indent=2, sort_keys=True) + "\n", folder / STAMP)
+    files.write(folder / STAMP, (json.dumps(stamp, indent=2, sort_keys=True) + "\n").encode())

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import product
 from pathlib import Path
 
-from ..adapters.hello import Hello
-from ..reports.model import Fault, Finding
-from ..reports.records import build
+from ..adapters.built_in import BUILT_IN
+from ..common.records import build
+from ..common.versions import release_of
+from ..protocol.greeting import Greeting
+from ..reports.model import Fault, Finding, Inputs, Run
+
+FOLDER = Path(__file__).with_name("known")
+
+
+def _matches(name: str, globs: list[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
 
 
 @dataclass(frozen=True)
@@ -26,15 +34,17 @@ class Symptom:
     detail: str = ""  # the error of a refusal, or the place of a wrong value
     actual: str = ""  # the wrong value, where the pattern does not predict it
 
+    def covers_cell(self, operation: str, type: str) -> bool:
+        return _matches(operation, self.operations) and _matches(type, self.types)
+
+    def covers_case(self, operation: str, case: str) -> bool:
+        type, _, name = case.partition("/")
+        return self.covers_cell(operation, type) and _matches(name, self.cases)
+
     def shown_by(self, finding: Finding) -> bool:
-        named = (
-            (finding.operation, self.operations),
-            (finding.type, self.types),
-            (finding.case.split("/", 1)[1], self.cases),
-        )
         return (
-            any(fnmatchcase(pattern, self.pattern) for pattern in finding.patterns)
-            and all(any(fnmatchcase(name, glob) for glob in globs) for name, globs in named)
+            self.covers_case(finding.operation, finding.case)
+            and any(fnmatchcase(pattern, self.pattern) for pattern in finding.patterns)
             and bool(re.search(self.detail, finding.detail))
             and bool(re.search(self.actual, finding.actual.values if finding.actual else ""))
         )
@@ -46,55 +56,68 @@ class Entry:
     implementation: str
     cause: str
     symptom: list[Symptom]
+    limit: bool = False
     package: str | None = None  # whose versions these are, if not the implementation's
     since: str = "0"
     fixed: str | None = None
     byteorder: str | None = None
-    machines: list[str] = field(default_factory=list)  # as `uname -m` has them; empty for all
+    shows_on: list[str] = field(default_factory=list)  # machines, where others may hide it
 
-    def affects(self, hello: Hello) -> bool:
-        version = hello.versions.get(self.package) if self.package else hello.version
+    def affects(self, greeting: Greeting) -> bool:
+        version = greeting.versions.get(self.package) if self.package else greeting.version
         return (
-            hello.name == self.implementation
+            greeting.name == self.implementation
             and version is not None
-            and release(self.since) <= release(version)
-            and (self.fixed is None or release(version) < release(self.fixed))
-            and self.byteorder in (None, hello.byteorder)
-            and (not self.machines or hello.machine in self.machines)
+            and release_of(self.since) <= release_of(version)
+            and (self.fixed is None or release_of(version) < release_of(self.fixed))
+            and self.byteorder in (None, greeting.byteorder)
         )
 
     @property
     def fault(self) -> Fault:
-        return Fault(
-            self.id,
-            self.cause,
-            self.fixed and f"{self.package or self.implementation} {self.fixed}",
-        )
-
-
-@cache
-def release(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in re.findall(r"\d+", version)[:3])
+        fixed_in = f"{self.package or self.implementation} {self.fixed}" if self.fixed else None
+        return Fault(self.id, self.cause, fixed_in, self.limit)
 
 
 def parse(text: str) -> list[Entry]:
-    """One file's entries. In `operations` and `types`, a key of `[groups]` stands for a list."""
+    """One file's entries. In a symptom's lists, a key of `[groups]` stands for its members."""
     document = tomllib.loads(text)
     groups = document.get("groups", {})
     for table in document["fault"]:
-        for symptom, key in product(table["symptom"], ("operations", "types")):
-            symptom[key] = [name for item in symptom[key] for name in groups.get(item, [item])]
+        for symptom in table["symptom"]:
+            for key in symptom.keys() & {"operations", "types", "cases"}:
+                symptom[key] = [name for item in symptom[key] for name in groups.get(item, [item])]
     return [build(Entry, table) for table in document["fault"]]
 
 
 @cache
 def entries() -> list[Entry]:
-    files = sorted(Path(__file__).with_name("known").glob("*.toml"))
-    return [entry for path in files for entry in parse(path.read_text("utf-8"))]
+    """Those of the shipped files alone, so that a file put beside them hides nothing."""
+    paths = [FOLDER / f"{name}{part}.toml" for name in BUILT_IN for part in ("-fixed", "")]
+    return [entry for path in paths if path.exists() for entry in parse(path.read_text("utf-8"))]
 
 
-def identify(finding: Finding, hello: Hello) -> Fault | None:
-    for entry in entries():
-        if entry.affects(hello) and any(symptom.shown_by(finding) for symptom in entry.symptom):
+def entries_for(greeting: Greeting) -> list[Entry]:
+    return [entry for entry in entries() if entry.affects(greeting)]
+
+
+def identify(finding: Finding, candidates: Iterable[Entry]) -> Fault | None:
+    for entry in candidates:
+        if any(symptom.shown_by(finding) for symptom in entry.symptom):
             return entry.fault
     return None
+
+
+def gone(greeting: Greeting, run: Run, findings: list[Finding]) -> list[Fault]:
+    """The unfixed entries whose cases this run judged, and which all passed."""
+    judged = [cell for cell in run.cells if cell.is_whole and cell.inputs == Inputs.GOLDEN]
+    faults = []
+    for entry in entries_for(greeting):
+        if entry.fixed or (entry.shows_on and greeting.machine not in entry.shows_on):
+            continue
+        symptoms = entry.symptom
+        tried = any(s.covers_cell(cell.operation, cell.type) for s in symptoms for cell in judged)
+        failed = any(s.covers_case(f.operation, f.case) for s in symptoms for f in findings)
+        if tried and not failed:
+            faults.append(entry.fault)
+    return faults

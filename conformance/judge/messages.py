@@ -2,74 +2,100 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from ..spec import wire
-from ..spec.messages import forms, tensor_message
+from ..spec import syntax, text, wire
+from ..spec.messages import Form, forms, tensor_bytes
 from ..spec.schema import ENUMS, PAYLOAD_FIELDS, Message
 from ..spec.types import STRING
 from .elements import Elements
-from .mismatch import Mismatch, differs
-from .structure import Context, Expectation, check, garbled
+from .mismatch import Mismatch, differs, garbled
+from .places import Place, Probe
+from .structure import Context, Expectation, Expected, check
+
+Format = Literal["protobuf", "json", "textproto", "onnx"]
+_READERS: dict[Format, Callable[[str, bytes], Message]] = {
+    "protobuf": wire.read,
+    "json": text.read_json,
+    "textproto": text.read_textproto,
+    "onnx": lambda kind, data: syntax.read_model(data),
+}
+_UNREADABLE = (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
-class Stored(Elements, Expectation):
-    """A parsed TensorProto that holds the tensor."""
+class TensorProtoOf(Elements, Expectation):
+    """A parsed TensorProto that has the tensor inside it."""
 
     name: str | None = None  # None: any
-    form: str | None = None  # "raw" or "typed"; None: either
+    form: Form | None = None  # None: either
 
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
-        if mismatch := self.check_header(actual, at):
-            return mismatch
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+        message = actual if isinstance(actual, dict) else {}
+        code = message.get("data_type", 0)
+        if code != self.tensor.type.code:
+            return [differs("type", at.then("member", "data_type"), self.tensor.type.code, code)]
+        mismatches = []
+        dims, name = message.get("dims", []), message.get("name", "")
+        if dims != list(self.tensor.shape):
+            due = list(self.tensor.shape)
+            mismatches.append(differs("shape", at.then("member", "dims"), due, dims))
+        if self.name not in (None, name):
+            mismatches.append(differs("name", at.then("member", "name"), self.name, name))
+        return mismatches + self.check_payload(message, at, context)
+
+    def check_payload(self, message: Message, at: Place, context: Context) -> list[Mismatch]:
         type = self.tensor.type
         allowed = [type.field if form == "typed" else "raw_data" for form in self._forms()]
-        filled = [name for name in PAYLOAD_FIELDS if len(actual.get(name, ()))]
-        external = ["external_data"] * (actual.get("data_location") == ENUMS["EXTERNAL"])
-        if external or len(filled) > 1 or not set(filled) <= set(allowed):
-            probe = (
-                f"[f.name for f, value in {at}.ListFields() if f.name.endswith('_data') and value]"
-            )
-            return differs("field", probe, allowed[:1], filled + external)
-        if (filled or allowed)[0] == "raw_data":
-            return self.in_raw(actual.get("raw_data", b""), f"{at}.raw_data", "raw_data", context)
-        entries = np.asarray(actual.get(type.field, []), object if type is STRING else np.uint64)
-        return self.in_entries(entries, f"{at}.{type.field}", context)
-
-    def check_header(self, actual: Any, at: str) -> Mismatch | None:
-        if not isinstance(actual, dict):
-            return garbled(at, "a TensorProto", actual)
-        for pattern, probe, wanted, found in (
-            ("type", f"{at}.data_type", self.tensor.type.code, actual.get("data_type", 0)),
-            ("shape", f"{at}.dims", list(self.tensor.shape), actual.get("dims", [])),
-            ("name", f"{at}.name", self.name, actual.get("name", "")),
-        ):
-            if wanted is not None and wanted != found:
-                return differs(pattern, probe, wanted, found)
-        return None
-
-    def _forms(self) -> tuple[str, ...]:
-        return (self.form,) if self.form else forms(self.tensor.type)
+        used = _payloads(message)
+        if len(used) > 1 or (used and used[0] not in allowed):
+            mismatch = differs("field", at.then("payloads"), allowed[:1], used)
+            return [replace(mismatch, probes=(Probe(at.then("payloads"), used, equal=False),))]
+        holder = used[0] if used else allowed[0]
+        if holder == "raw_data":
+            raw = message.get(holder, b"")
+            return self.in_raw(raw, at.then("member", holder), holder, context)
+        entries = np.asarray(message.get(holder, []), object if type is STRING else np.uint64)
+        return self.in_entries(entries, at.then("member", holder), context)
 
     def usual_bytes(self) -> bytes:
-        return wire.write(
-            "TensorProto", tensor_message(self.tensor, self._forms()[0], self.name or "")
-        )
+        return tensor_bytes(self.tensor, self._forms()[0], self.name or "")
+
+    def _forms(self) -> tuple[Form, ...]:
+        return (self.form,) if self.form else forms(self.tensor.type)
 
 
 @dataclass(frozen=True)
-class Format:
-    read: Callable[[str, bytes], Message]
-    loader: str  # how a reproduction parses it
+class ExternalTensorOf(TensorProtoOf):
+    """A parsed TensorProto that points at the tensor's bytes in one of `files`."""
+
+    files: Mapping[str, object] = field(default_factory=dict)
+
+    def check_payload(self, message: Message, at: Place, context: Context) -> list[Mismatch]:
+        if _payloads(message) != ["external_data"]:
+            return [differs("field", at.then("payloads"), ["external_data"], _payloads(message))]
+        entries = message.get("external_data", [])
+        where = {entry.get("key"): entry.get("value", "") for entry in entries}
+        data = self.files.get(where.get("location", ""))
+        numeric = all(where[key].isdecimal() for key in ("offset", "length") if key in where)
+        if not (isinstance(data, bytes) and numeric):
+            return [garbled(at.then("points"), f"a place in one of {sorted(self.files)}", where)]
+        start = int(where.get("offset", 0))
+        stop = start + int(where["length"]) if "length" in where else len(data)
+        return self.in_raw(data[start:stop], at.then("external"), "external data", context)
 
 
-PROTOBUF = Format(wire.read, "onnx.{kind}.FromString({at})")
+def _payloads(message: Message) -> list[str]:
+    """The fields that are in use for the elements."""
+    used = [name for name in PAYLOAD_FIELDS if len(message.get(name, ()))]
+    if message.get("data_location") == ENUMS["EXTERNAL"]:
+        used.append("external_data")
+    return sorted(used)
 
 
 @dataclass(frozen=True)
@@ -77,63 +103,36 @@ class Serialised(Expectation):
     """Bytes that parse as a `kind` of message, and then meet `content`."""
 
     kind: str
-    content: Any
-    format: Format = PROTOBUF
+    content: Expected
+    format: Format = "protobuf"
 
     @cached_property
     def _usual(self) -> bytes | None:
         """The reference codec's own bytes. Most answers equal them, and need no parsing."""
-        plain = isinstance(self.content, Stored) and not self.content.has_free_nans()
-        return self.content.usual_bytes() if plain and self.format is PROTOBUF else None
+        if type(self.content) is TensorProtoOf and not self.content.has_free_nans():
+            return self.content.usual_bytes()
+        return None
 
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
         if not isinstance(actual, bytes):
-            return garbled(at, f"the bytes of a {self.kind}", actual)
-        if actual == self._usual:
-            return None
+            return [garbled(at.then("is", "bytes"), f"the bytes of a {self.kind}", actual)]
+        if self.format == "protobuf" and actual == self._usual:
+            return []
         try:
-            message = self.format.read(self.kind, actual)
-        except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
-            return garbled(at, f"a {self.kind} ({error})", actual)
-        return check(
-            self.content, message, self.format.loader.format(kind=self.kind, at=at), context
-        )
+            message = _READERS[self.format](self.kind, actual)
+        except _UNREADABLE as error:
+            test = at.then("parses", self.kind, self.format)
+            return [garbled(test, f"a {self.kind} ({error})", actual)]
+        return check(self.content, message, at.then("parsed", self.kind, self.format), context)
 
 
 @dataclass(frozen=True)
-class External(Stored):
-    """A parsed TensorProto that points at the tensor's bytes in one of `files`."""
+class SavedFiles(Expectation):
+    """Files by name, among them `model.onnx`. `model` gets them all, to follow its pointers."""
 
-    files: dict[str, Any] = field(default_factory=dict)
+    model: Callable[[Mapping[str, object]], Expected]
 
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
-        if mismatch := self.check_header(actual, at):
-            return mismatch
-        if actual.get("data_location") != ENUMS["EXTERNAL"]:
-            return differs("field", f"{at}.data_location", ENUMS["EXTERNAL"], 0)
-        if filled := [name for name in PAYLOAD_FIELDS if len(actual.get(name, ()))]:
-            return differs("field", f"len({at}.{filled[0]})", 0, len(actual[filled[0]]))
-        where = {
-            entry.get("key"): entry.get("value", "") for entry in actual.get("external_data", [])
-        }
-        data = self.files.get(where.get("location", ""))
-        offset, length = where.get("offset", "0"), where.get("length")
-        if not isinstance(data, bytes) or not f"{offset}{length or ''}".isdecimal():
-            return garbled(f"{at}.external_data", f"a place in one of {sorted(self.files)}", where)
-        start = int(offset or 0)
-        stop = start + int(length) if length else len(data)
-        span = f"result[{where['location']!r}][{start}:{stop}]"
-        return self.in_raw(data[start:stop], span, "external data", context)
-
-
-@dataclass(frozen=True)
-class Saved(Expectation):
-    """Files by name, among them `model.onnx`. `content` gets them all, to follow its pointers."""
-
-    content: Callable[[dict[str, Any]], Any]
-
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
         files = actual if isinstance(actual, dict) else {}
-        return check(
-            {"model.onnx": Serialised("ModelProto", self.content(files))}, actual, at, context
-        )
+        expected = {"model.onnx": Serialised("ModelProto", self.model(files))}
+        return check(expected, actual, at, context)

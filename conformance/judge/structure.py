@@ -3,100 +3,141 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from .mismatch import Mismatch, differs
+from .mismatch import Mismatch, differs, garbled
+from .places import Place, Probe
 
 
 @dataclass
 class Context:
-    """What a check knows of the implementation, and what it learns of its open choices."""
+    """What a check knows of the implementation, and what it learns of its choices."""
 
     widened: bool  # it returns this type's values as float32
-    choices: dict[str, str]
+    choices: dict[str, str]  # its answer to each open question
 
 
 class Expectation(ABC):
     @abstractmethod
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
-        """`at` is a Python expression for `actual`, in terms of `result`."""
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+        """A mismatch for each part that is wrong, so that one fault hides no other."""
 
 
-class Fields(dict[str, Any]):
-    """Expected fields of a message. Its other fields are free."""
+Expected = Expectation | int | str | bytes | Sequence["Expected"] | Mapping[str, "Expected"] | None
 
 
-def check(expected: Any, actual: Any, at: str, context: Context) -> Mismatch | None:
+def check(expected: Expected, actual: object, at: Place, context: Context) -> list[Mismatch]:
     if isinstance(expected, Expectation):
         return expected.check(actual, at, context)
-    if not isinstance(expected, list | dict):
-        same = type(actual) is type(expected) and actual == expected
-        return None if same else differs("value", at, expected, actual)
-    container: Any = list if isinstance(expected, list) else dict
-    if not isinstance(actual, container):
-        return garbled(at, f"a {container.__name__}", actual)
     if isinstance(expected, list):
-        if len(actual) != len(expected):
-            return differs("value", f"len({at})", len(expected), len(actual))
-        parts = [(item, actual[i], f"{at}[{i}]") for i, item in enumerate(expected)]
-    elif isinstance(expected, Fields):
-        # A repeated field with nothing in it is absent on the wire.
-        parts = [
-            (item, actual.get(key, [] if isinstance(item, list) else None), f"{at}.{key}")
-            for key, item in expected.items()
-        ]
-    else:
-        parts = [(item, actual.get(key), f"{at}[{key!r}]") for key, item in expected.items()]
-    return next(filter(None, (check(*part, context) for part in parts)), None)
+        return _check_list(expected, actual, at, context)
+    if isinstance(expected, dict):
+        return _check_dict(expected, actual, at, context)
+    if type(actual) is type(expected) and actual == expected:
+        return []
+    return [differs("value", at, expected, actual)]
 
 
-def garbled(at: str, wanted: str, actual: Any) -> Mismatch:
-    return Mismatch(("garbled",), f"{at} should be {wanted}, and is {repr(actual)[:200]}")
+def _check_list(
+    expected: list[Expected], actual: object, at: Place, context: Context
+) -> list[Mismatch]:
+    if not isinstance(actual, list):
+        return [garbled(at.then("is", "list"), "a list", actual)]
+    if len(actual) != len(expected):
+        return [differs("value", at.then("length"), len(expected), len(actual))]
+    mismatches = []
+    for index, item in enumerate(expected):
+        mismatches += check(item, actual[index], at.then("item", index), context)
+    return mismatches
 
 
-class Anything(Expectation):
-    def check(self, actual: Any, at: str, context: Context) -> None:
-        return None
+def _check_dict(
+    expected: dict[str, Expected], actual: object, at: Place, context: Context
+) -> list[Mismatch]:
+    if not isinstance(actual, dict):
+        return [garbled(at.then("is", "dict"), "a dict", actual)]
+    mismatches = []
+    for key, item in expected.items():
+        if key in actual:
+            mismatches += check(item, actual[key], at.then("item", key), context)
+        else:
+            mismatches.append(garbled(at.then("has", key), f"a dict with {key!r}", list(actual)))
+    return mismatches
+
+
+class Fields(Expectation):
+    """A parsed message with these fields; None for one that is absent. Its others are free."""
+
+    def __init__(self, **expected: Expected) -> None:
+        self.expected = expected
+
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+        message = actual if isinstance(actual, dict) else {}
+        mismatches = []
+        for name, item in self.expected.items():
+            if item is None:
+                if name in message:
+                    mismatches.append(differs("value", at.then("present", name), False, True))
+            else:
+                found = message.get(name, _default(item))
+                mismatches += check(item, found, at.then("member", name), context)
+        return mismatches
+
+
+def _default(expected: Expected) -> object:
+    """What protobuf gives for a field that is not on the wire."""
+    if isinstance(expected, list):
+        return []
+    return 0 if isinstance(expected, int | Among) else None
 
 
 @dataclass(frozen=True)
 class Among(Expectation):
     """Any of several plain values, all equally right."""
 
-    values: tuple[Any, ...]
+    values: tuple[int | str | bytes, ...]
 
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
-        return None if actual in self.values else differs("value", at, self.values[0], actual)
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+        if actual in self.values:
+            return []
+        probes = tuple(Probe(at, value) for value in self.values)
+        return [replace(differs("value", at, self.values[0], actual), probes=probes)]
 
 
 @dataclass(frozen=True)
 class OneOf(Expectation):
-    """An open rule: any of the listed outcomes, and the report says which."""
+    """An open question: any of the listed outcomes passes, and the report says which it was."""
 
     question: str
-    outcomes: Mapping[str, Any]
+    outcomes: Mapping[str, Expected]
 
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
-        mismatches = []
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+        misses = []
         for label, expected in self.outcomes.items():
-            mismatches.append(check(expected, actual, at, context))
-            if not mismatches[-1]:
+            mismatches = check(expected, actual, at, context)
+            if not mismatches:
                 context.choices[self.question] = label
-                return None
-        return mismatches[0]
+                return []
+            misses.append(mismatches)
+        # An outcome whose form the answer has is the one that it was meant to be.
+        nearest = min(misses, key=lambda miss: miss[0].patterns[0] in ("garbled", "field"))
+        others = [probe for miss in misses if miss is not nearest for probe in miss[0].probes]
+        return [replace(part, probes=(*others, *part.probes)) for part in nearest]
 
 
 @dataclass(frozen=True)
 class Unchanged(Expectation):
     """The caller's input, as it is after the call."""
 
-    original: Any
+    original: Expected
 
-    def check(self, actual: Any, at: str, context: Context) -> Mismatch | None:
-        if not (mismatch := check(self.original, actual, at, context)):
-            return None
-        swapped = " (its bytes are swapped in place)" * ("byte-swap" in mismatch.patterns)
-        detail = f"the caller's message after the read{swapped}: {mismatch.detail}"
-        return replace(mismatch, patterns=("changed-input",), detail=detail)
+    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+        mismatches = []
+        for part in check(self.original, actual, at, context):
+            what = "the caller's message after the read"
+            if "byte-swap" in part.patterns:
+                what += " (its bytes are swapped in place)"
+            detail = f"{what}: {part.detail}"
+            mismatches.append(replace(part, patterns=("changed-input",), detail=detail))
+        return mismatches

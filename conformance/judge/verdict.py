@@ -1,51 +1,60 @@
-"""A case, and the verdict on one answer to it."""
+"""The verdict on one answer."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
+from ..protocol.answers import Answer, Crashed, Refused
 from .mismatch import Mismatch
-from .structure import Context, check
+from .outcomes import Outcome
+from .places import RESULT
+from .structure import Context, Expected, check
 
-REFUSAL = object()  # as `Case.expected`: the input is malformed, and must be refused
+ERROR_LIMIT = 600  # characters kept of a refusal
 
 
-@dataclass(frozen=True)
-class Case:
-    variant: str  # tells apart the cases of one input; part of the permanent id
-    arguments: dict[str, Any]
-    expected: Any
-    may_refuse: str = ""  # the open question, where a refusal is allowed too
+@dataclass(frozen=True, kw_only=True)
+class Requirement:
+    """What a rule asks of one call."""
+
+    expected: Expected = None
+    must_refuse: bool = False
+    may_refuse: str = ""  # the open question, where a refusal passes too
 
 
 @dataclass(frozen=True)
 class Verdict:
-    outcome: str
-    mismatch: Mismatch | None = None
+    outcome: Outcome
+    mismatches: list[Mismatch] = field(default_factory=list)
     choices: dict[str, str] = field(default_factory=dict)
+
+
+def judge(requirement: Requirement, answer: Answer, widened: bool = False) -> Verdict:
+    if isinstance(answer, Crashed):
+        return Verdict(Outcome.CRASHED, [Mismatch(patterns=("crashed",), detail=answer.cause)])
+    context = Context(widened, choices={})
+    if requirement.may_refuse:
+        refused = isinstance(answer, Refused)
+        context.choices[requirement.may_refuse] = "refuses" if refused else "accepts"
+    outcome, mismatches = Outcome.DIVERGED, []
+    if isinstance(answer, Refused):
+        if not (requirement.must_refuse or requirement.may_refuse):
+            outcome = Outcome.REFUSED
+            mismatches = [Mismatch(patterns=("refused",), detail=_abridged(answer.error))]
+    elif requirement.must_refuse:
+        detail = "the call returned, and raised no error"
+        mismatches = [Mismatch(patterns=("accepted",), detail=detail)]
+    else:
+        mismatches = check(requirement.expected, answer.result, RESULT, context)
+    if answer.changed_input:
+        detail = "an array or list that was passed in differs after the call"
+        mismatches.insert(0, Mismatch(patterns=("changed-input",), detail=detail))
+    if mismatches:
+        return Verdict(outcome, mismatches)
+    return Verdict(Outcome.PASS, choices=context.choices)
 
 
 def _abridged(error: str) -> str:
     """Both ends, since some libraries put the cause last."""
-    return error if len(error) <= 600 else f"{error[:300]} ... {error[-300:]}"
-
-
-def judge(case: Case, answer: dict[str, Any], widened: bool = False) -> Verdict:
-    if "crashed" in answer:
-        return Verdict("crashed", Mismatch(("crashed",), answer["crashed"]))
-    if answer.get("changed"):
-        detail = "an array or list that was passed in differs after the call"
-        return Verdict("diverged", Mismatch(("changed-input",), detail))
-    refused = "error" in answer
-    choices = {case.may_refuse: "refuses" if refused else "accepts"} if case.may_refuse else {}
-    if refused:
-        if case.expected is REFUSAL or case.may_refuse:
-            return Verdict("pass", None, choices)
-        return Verdict("refused", Mismatch(("refused",), _abridged(answer["error"])))
-    if case.expected is REFUSAL:
-        return Verdict(
-            "diverged", Mismatch(("accepted",), "the call returned, and raised no error")
-        )
-    mismatch = check(case.expected, answer["result"], "result", Context(widened, choices))
-    return Verdict("diverged", mismatch) if mismatch else Verdict("pass", None, choices)
+    half = ERROR_LIMIT // 2
+    return error if len(error) <= ERROR_LIMIT else f"{error[:half]} ... {error[-half:]}"

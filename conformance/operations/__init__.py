@@ -1,1 +1,1 @@
-"""The rules: for each operation, what is asked and what must come back."""
+"""The contract with adapters: one signature for each operation."""

@@ -1,31 +1,12 @@
 """Every operation, by id."""
 
-from . import (
-    casts,
-    containers,
-    external,
-    models,
-    reading,
-    reference,
-    runtime,
-    sparse,
-    tools,
-    writing,
-)
+from . import containers, external, models, runtimes, tensors
+from .operation import DECLARED
 
+AREAS = (tensors, external, containers, models, runtimes)
 OPERATIONS = {
     operation.id: operation
-    for area in (
-        writing,
-        reading,
-        casts,
-        external,
-        sparse,
-        containers,
-        models,
-        tools,
-        reference,
-        runtime,
-    )
-    for operation in area.OPERATIONS
+    for area in AREAS
+    for declaration, operation in DECLARED.items()
+    if declaration.__module__ == area.__name__
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pytest
 
-from .asking import Asking
+from .collecting import Collecting
 from .options import pytest_addoption
 from .reporting import Reporting
 
@@ -12,6 +12,6 @@ __all__ = ["pytest_addoption", "pytest_configure"]
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(Asking(config))
+    config.pluginmanager.register(Collecting(config))
     if not hasattr(config, "workerinput"):  # under xdist, the controller reports for all
         config.pluginmanager.register(Reporting(config))

@@ -1,54 +1,96 @@
-"""The settings of a run, as pytest options."""
+"""The settings of a run, as pytest options and as a vendored copy's conformance.toml."""
 
 from __future__ import annotations
 
+import importlib.metadata
 import os
 import shlex
 import tomllib
 from dataclasses import replace
-from pathlib import Path
+from functools import cache
 
 import pytest
 
-from ..errors import CannotRun
-from ..reports.records import Malformed, build
-from ..runner.settings import OPTIONS, Settings, given
-from ..runner.subjects import ROOT
+from ..common.files import PACKAGE_FOLDER
+from ..errors import CannotRun, one_of
+from ..runner.settings import DEFAULTS, OPTIONS, Settings
 
 PREFIX = "conformance-"
-# A vendored copy lives in another project's pytest, where a name such as --seed may be taken.
 VENDORED = not __name__.startswith("onnx_conformance.")
-SETTINGS_FILE = "conformance.toml"
+SETTINGS_FILE = PACKAGE_FOLDER.parent / "conformance.toml"
+_GROUP = "onnx-conformance"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("onnx-conformance")
-    for name, option in OPTIONS.items():
-        short = [] if VENDORED or name == "strict" else [f"--{name}"]  # --strict is pytest's own
-        dest = f"conformance_{option.setting}"
-        group.addoption(
-            *short, f"--{PREFIX}{name}", dest=dest, default=None, help=option.help, **option.how
+    for option in OPTIONS:
+        parser.getgroup(_GROUP).addoption(
+            f"--{PREFIX}{option.name}", dest=f"conformance_{option.setting}", **option.for_argparse
         )
+
+
+def add_short_options(parser: pytest.Parser) -> None:
+    """Add each that is free. Call this once the other plugins have added theirs."""
+    for option in OPTIONS:
+        # --strict is pytest's own in some releases, and should mean one thing in all.
+        if option.name != "strict" and _is_free(parser, f"--{option.name}"):
+            parser.getgroup(_GROUP).addoption(
+                f"--{option.name}", dest=f"conformance_{option.setting}", **option.for_argparse
+            )
+
+
+def _is_free(parser: pytest.Parser, flag: str) -> bool:
+    try:
+        _, unknown = parser.parse_known_and_unknown_args([flag])
+    except pytest.UsageError:  # someone's option, which needs a value
+        return False
+    return flag in unknown
+
+
+def typed_values(config: pytest.Config) -> dict[str, object]:
+    """The settings that were given as options, not yet checked."""
+    values = {o.setting: config.getoption(f"conformance_{o.setting}", None) for o in OPTIONS}
+    return {setting: value for setting, value in values.items() if value is not None}
+
+
+def stored_values() -> dict[str, object]:
+    """The settings that a vendored copy keeps in its folder, not yet checked."""
+    if not (VENDORED and SETTINGS_FILE.exists()):
+        return {}
+    try:
+        document = tomllib.loads(SETTINGS_FILE.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise CannotRun(f"Cannot read {SETTINGS_FILE}: {error}") from error
+    by_name = {option.name: option.setting for option in OPTIONS}
+    values = {by_name.get(key.lower(), key.lower()): value for key, value in document.items()}
+    if isinstance(values.get("baseline"), str) and values["baseline"].strip():
+        values["baseline"] = str(SETTINGS_FILE.parent / values["baseline"])
+    return values
 
 
 def settings_of(config: pytest.Config) -> Settings:
-    """The options, over those that a vendored copy keeps in its folder."""
-    stored = _stored(ROOT.parent / SETTINGS_FILE) if VENDORED else Settings()
-    return replace(stored, **given(lambda name: config.getoption(f"conformance_{name}", None)))
-
-
-def _stored(path: Path) -> Settings:
+    stored = stored_values()
     try:
-        stored = build(
-            Settings, tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-        )
-    except (OSError, ValueError, Malformed) as error:
-        raise CannotRun(f"Cannot read {path}: {error}") from error
-    return replace(stored, baseline=stored.baseline and str(path.parent / stored.baseline))
+        for key in stored:
+            one_of("setting", key, [option.setting for option in OPTIONS])
+        settings = DEFAULTS.given(stored)
+    except CannotRun as error:
+        raise CannotRun(f"{SETTINGS_FILE}: {error}") from error
+    return settings.given(typed_values(config))
 
 
 def rerun(settings: Settings) -> str:
+    """The command for these settings, for a user who has what this run has."""
     settings = replace(settings, report=None, baseline=None, update_baseline=False)
     if VENDORED:
-        return shlex.join(["pytest", os.path.relpath(ROOT.parent), *settings.arguments(PREFIX)])
-    return shlex.join(["onnx-conformance", "run", *settings.arguments()])
+        folder = os.path.relpath(PACKAGE_FOLDER.parent)
+        return shlex.join(["pytest", folder, *settings.arguments(PREFIX)])
+    if _is_installed():
+        return shlex.join(["onnx-conformance", "run", *settings.arguments()])
+    return shlex.join(["pytest", *settings.arguments(PREFIX)])
+
+
+@cache
+def _is_installed() -> bool:
+    """A clone runs without being installed. `exec` lends a guest the package, from outside."""
+    in_clone = (PACKAGE_FOLDER.parent / "conftest.py").exists()
+    return not in_clone or any(importlib.metadata.distributions(name="onnx-conformance"))

@@ -1,1 +1,1 @@
-"""The report format, its renderings, and baselines."""
+"""The report: its data, and its JSON file."""

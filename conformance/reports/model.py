@@ -2,20 +2,47 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..judge.mismatch import Excerpt
+from ..judge.outcomes import JUDGED, Outcome
 
 FORMAT = 1
-OUTCOMES = ("pass", "diverged", "refused", "crashed", "unsupported")
+
+
+class Inputs(StrEnum):
+    GOLDEN = "golden"  # the vectors and the cases that rules build, which no seed changes
+    GENERATED = "generated"
+
+
+def judged(counts: dict[Outcome, int]) -> int:
+    return sum(counts.get(outcome, 0) for outcome in JUDGED)
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One pytest item in one run: an operation on a type, with one kind of input."""
+    """An operation on a type, with one kind of input, in one run."""
 
     operation: str
     type: str
-    inputs: str  # "golden" or "generated"
-    counts: dict[str, int]  # cases by outcome; zeros are left out
+    inputs: Inputs
+    counts: dict[Outcome, int]  # cases by outcome; zeros are left out
+    partial: bool = False  # some of its rules were not selected
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every case was judged, so that a fault which did not show is not there."""
+        return bool(judged(self.counts)) and not (self.partial or Outcome.UNTRIED in self.counts)
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """The source tree that a run's onnx came from."""
+
+    commit: str | None  # None if git does not know the folder
+    edits: str | None  # a digest of its files, unless they are just those of the commit
 
 
 @dataclass(frozen=True)
@@ -31,16 +58,13 @@ class Run:
     seed: int
     profile: str
     types: list[str]  # those with at least one judged case
-    counts: dict[str, int]  # cases by outcome; every outcome is present
+    counts: dict[Outcome, int]  # cases by outcome
     cells: list[Cell]
+    checkout: Checkout | None = None
+    without_hypothesis: bool = False
 
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A few elements from the first difference on. Expected and actual cover the same ones."""
-
-    hex: str  # such as "00 00 80 3f"; empty where the difference is not in bytes
-    values: str  # such as "1.0"
+    def whole_cells(self) -> set[tuple[str, str, Inputs]]:
+        return {(cell.operation, cell.type, cell.inputs) for cell in self.cells if cell.is_whole}
 
 
 @dataclass(frozen=True)
@@ -50,11 +74,12 @@ class Fault:
     id: str
     cause: str
     fixed_in: str | None  # such as "onnx 1.20.0"; None while the newest release has it
+    limit: bool = False  # a feature that is missing or left out on purpose, and fails loudly
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One case that broke one rule in one run."""
+    """One way in which one case broke its rule in one run."""
 
     run: int  # index into Report.runs
     target: str
@@ -62,9 +87,9 @@ class Finding:
     operation: str
     type: str
     case: str
-    inputs: str  # as in Cell
-    outcome: str  # "diverged", "refused" or "crashed"
-    # Permanent ids of every pattern that explains all of the answer, likeliest first. Never empty:
+    inputs: Inputs
+    outcome: Outcome  # diverged, refused or crashed
+    # Permanent ids of every pattern that fits the answer, the diagnosis first. Never empty:
     # "unexplained", "refused" and "crashed" are ids too.
     patterns: list[str]
     diagnosis: str  # the first pattern in words
@@ -79,6 +104,23 @@ class Finding:
     fault: Fault | None = None  # set exactly when known
     accepted: str | None = None  # the reason that a baseline gives
 
+    @property
+    def error(self) -> str:
+        """The class of a refusal, or the signal of a crash. The rest varies with the input."""
+        if self.outcome == Outcome.DIVERGED:
+            return ""
+        first_line = self.detail[:200].partition("\n")[0]
+        match = re.search(r"^[A-Za-z_][\w.]*(?=:|$)|\bSIG[A-Z]+\b|timed out", first_line)
+        return match[0] if match else ""
+
+    def fails(self, strict: bool) -> bool:
+        """A fault that no release fixes yet is nothing the user can mend, so it needs --strict."""
+        if self.accepted is not None:
+            return False
+        if self.fault is None:
+            return True
+        return not self.fault.limit and (strict or self.fault.fixed_in is not None)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -92,6 +134,14 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Gone:
+    """A known fault that a run should have met, and did not."""
+
+    run: int
+    fault: Fault
+
+
+@dataclass(frozen=True)
 class Report:
     runs: list[Run]
     findings: list[Finding]
@@ -101,18 +151,26 @@ class Report:
     problems: list[str] = field(default_factory=list)
     # Reasons why a part could not run.
     errors: list[str] = field(default_factory=list)
+    gone: list[Gone] = field(default_factory=list)
     format: int = FORMAT
+
+    @classmethod
+    def of_error(cls, error: str) -> Report:
+        return cls(runs=[], findings=[], choices=[], errors=[error])
+
+    def count(self, outcome: Outcome) -> int:
+        return sum(run.counts.get(outcome, 0) for run in self.runs)
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether each run judged something, and every selected case is accounted for."""
+        judged_something = bool(self.runs) and all(run.types for run in self.runs)
+        return judged_something and not self.errors and not self.count(Outcome.UNTRIED)
 
     @property
     def exit_code(self) -> int:
-        """0: conforms. 1: diverges. 2: could not run, or a run judged nothing."""
-        if self.errors or not self.runs or not all(run.types for run in self.runs):
+        """0: nothing new fails. 1: something does. 2: no verdict."""
+        if not self.has_verdict:
             return 2
-        return int(bool(self.problems) or any(fails(f, self.strict) for f in self.findings))
-
-
-def fails(finding: Finding, strict: bool) -> bool:
-    """A fault that no release fixes yet is nothing the user can mend, so it needs --strict."""
-    if finding.accepted is not None:
-        return False
-    return strict or finding.fault is None or finding.fault.fixed_in is not None
+        failing = any(finding.fails(self.strict) for finding in self.findings)
+        return 1 if failing or self.problems else 0

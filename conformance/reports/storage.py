@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import json
-import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ..common import files
+from ..common.records import Malformed, build
 from ..errors import CannotRun
-from .model import FORMAT, OUTCOMES, Report
-from .records import Malformed, build
+from ..judge.outcomes import FAILED
+from .model import FORMAT, Report
 
 MAX_BYTES = 512 * 2**20
+_NO_RUNS = "one of the merged reports has no runs"
 
 
 def dumps(report: Report) -> str:
@@ -22,29 +25,29 @@ def dumps(report: Report) -> str:
 
 
 def save(report: Report, path: Path | str) -> None:
-    write(dumps(report), path)
+    files.require_replaceable(path, "a JSON report", is_report)
+    files.write(path, dumps(report).encode())
 
 
-def write(text: str, path: Path | str) -> None:
-    """Replace a file in one step, so that a failure leaves the old one whole."""
-    path = Path(path)
+def void(path: Path | str, reason: str) -> None:
+    """Put a report without a verdict in place, so that no earlier one passes for this run's."""
+    if not Path(path).parent.is_dir():
+        raise CannotRun(f"Cannot write {path}: its folder does not exist.")
+    files.require_replaceable(path, "a JSON report", is_report)
+    if not files.is_special(Path(path)):  # a pipe would carry two reports
+        save(Report.of_error(reason), path)
+
+
+def is_report(path: Path) -> bool:
+    """Of any format. One that begins as `dumps` does counts even if it is cut short."""
+    with path.open("rb") as file:
+        if re.match(rb'\{"format":\d+,"runs":', file.read(32)):
+            return True
     try:
-        if path.exists() and not path.is_file():  # renaming would destroy a device or a pipe
-            path.write_text(text, encoding="utf-8")
-            return
-        final = path.resolve()
-        final.parent.mkdir(parents=True, exist_ok=True)
-        draft = final.with_name(f".{final.name}.{os.getpid()}.tmp")
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise CannotRun(f"cannot write {path}: {error.strerror}") from error
+        document = _parse(path)
+    except CannotRun:
+        return False
+    return isinstance(document, dict) and {"format", "runs", "findings"} <= document.keys()
 
 
 def load(path: Path | str) -> Report:
@@ -69,20 +72,19 @@ def merge(reports: Iterable[Report]) -> Report:
     """All runs side by side. The result is strict if any part is, so no failure is lost."""
     merged = Report([], [], [])
     for report in reports:
-        offset = len(merged.runs)
+        offset, errors = len(merged.runs), report.errors
+        if not (report.runs or errors):  # such a job must not disappear among those that ran
+            errors = [_NO_RUNS]
         merged = Report(
             runs=merged.runs + report.runs,
             findings=merged.findings + [replace(f, run=f.run + offset) for f in report.findings],
             choices=merged.choices + [replace(c, run=c.run + offset) for c in report.choices],
             strict=merged.strict or report.strict,
             problems=merged.problems + report.problems,
-            # A job that ran nothing must not disappear among those that did.
-            errors=merged.errors + (report.errors or ([] if report.runs else [_NO_RUNS])),
+            errors=merged.errors + errors,
+            gone=merged.gone + [replace(gone, run=gone.run + offset) for gone in report.gone],
         )
     return merged
-
-
-_NO_RUNS = "one of the merged reports has no runs"
 
 
 def _parse(path: Path) -> object:
@@ -104,10 +106,13 @@ def _check(report: Report) -> None:
     for index, finding in enumerate(report.findings):
         if finding.run not in runs:
             raise Malformed(f"findings[{index}].run names no run")
-        if finding.outcome not in set(OUTCOMES) - {"pass", "unsupported"}:
+        if finding.outcome not in FAILED:
             raise Malformed(f"findings[{index}].outcome is not diverged, refused or crashed")
         if not finding.patterns:
             raise Malformed(f"findings[{index}].patterns is empty")
     for index, choice in enumerate(report.choices):
         if choice.run not in runs:
             raise Malformed(f"choices[{index}].run names no run")
+    for index, gone in enumerate(report.gone):
+        if gone.run not in runs:
+            raise Malformed(f"gone[{index}].run names no run")

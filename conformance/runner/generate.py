@@ -12,9 +12,10 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.errors import Flaky
 
-from ..operations.operation import Sample
+from ..arrays.array import Array
+from ..rules.samples import Sample
 from ..spec.types import ElementType
-from ..strategies.objects import samples
+from ..strategies.objects import described_arrays
 
 T = TypeVar("T")
 
@@ -39,9 +40,9 @@ def _explore(type: ElementType, seed: int, count: int, visit: Callable[[Sample],
 
     @hypothesis.seed(f"{seed}/{type}")
     @settings
-    @hypothesis.given(samples(type))
-    def explore(sample: Sample) -> None:
-        visit(sample)
+    @hypothesis.given(described_arrays(type))
+    def explore(array: Array) -> None:
+        visit(Sample(array))
 
     explore()
 

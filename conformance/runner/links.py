@@ -2,40 +2,67 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import queue
+import io
 import shlex
-import signal
-import subprocess
-import tempfile
-import threading
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
 
 from ..errors import CannotRun
-from ..worker.frames import Frames
+from ..protocol.answers import AdapterMistake, Answer, Crashed, answer_of
+from ..protocol.frames import FrameReader, encode
+from ..worker.loading import Parameters
 from ..worker.testee import Testee
+from .process import Ended, Process
 
-Answer = dict[str, Any]
 START_TIMEOUTS = 3  # importing under emulation is slower than any case
-CRASHES_PER_BATCH = 3
-HANGS_PER_RUN = 5
+# Each restart takes seconds under emulation. Past this, a crash ends its request.
+CRASHES_IN_A_ROW = 20
+HANGS_PER_WORKER = 5
+_PACKAGES = ("protobuf", "ml_dtypes", "numpy", "onnxruntime", "onnx_ir", "onnx")
+
+
+@dataclass(frozen=True)
+class Request:
+    operation: str
+    cases: list[dict[str, object]]
+
+    @cached_property
+    def frame(self) -> list[bytes]:
+        return encode({"operation": self.operation, "cases": self.cases})
+
+
+def _adapter_went_wrong(label: str, request: Request, mistake: AdapterMistake) -> CannotRun:
+    return CannotRun(f"The adapter of {label} went wrong in {request.operation}: {mistake}.")
 
 
 class InProcess:
-    def __init__(self, implementation: str) -> None:
+    def __init__(self, implementation: str, parameters: Parameters) -> None:
         self._implementation = implementation
+        self._parameters = parameters
 
-    def hello(self) -> Any:
+    def greeting(self) -> object:
         try:
-            self._testee = Testee(self._implementation)
-            return self._testee.hello()
-        except Exception as error:
-            raise CannotRun(f"{self._implementation} did not load: {error!r}") from error
+            self._testee = Testee(self._implementation, self._parameters)
+            return self._testee.greeting()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # pytest's skip among them
+            cause = error if isinstance(error, CannotRun) else repr(error)
+            raise CannotRun(f"{self._implementation} did not start: {cause}") from error
 
-    def ask(self, operation: str, cases: list[dict[str, Any]]) -> Iterator[Answer]:
-        return self._testee.answers(operation, cases)
+    def ask(self, request: Request) -> Iterator[Answer]:
+        """By way of a frame, so that the adapter gets just what it would in a worker."""
+        received = FrameReader(io.BytesIO(b"".join(request.frame))).read()
+        for case in received["cases"]:
+            try:
+                [frame] = self._testee.answers(received | {"cases": [case]})
+                yield answer_of(frame)
+            except AdapterMistake as mistake:
+                raise _adapter_went_wrong(self._implementation, request, mistake) from None
+            except SystemExit as error:
+                yield Crashed(f"exit status {error.code if isinstance(error.code, int) else 1}")
 
     def close(self) -> None:
         pass
@@ -44,145 +71,97 @@ class InProcess:
 class Worker:
     """A long-lived process. One that dies costs one case, and is started again."""
 
-    _process: subprocess.Popen[bytes]
-
     def __init__(self, label: str, command: Sequence[str], preamble: bytes, timeout: float) -> None:
-        self._label, self._command, self._preamble, self._timeout = (
-            label,
-            command,
-            preamble,
-            timeout,
-        )
+        self._label = label
+        self._command = command
+        self._preamble = preamble
+        self._timeout = timeout
         self._hangs = 0
+        self._crashes_in_a_row = 0
         self._start()
 
-    def hello(self) -> Any:
-        reply = self._next(self._timeout * START_TIMEOUTS)
-        if isinstance(reply, _Gone):
-            raise CannotRun(f"{self._label} did not start: {reply.cause}")
-        return reply
+    def greeting(self) -> object:
+        try:
+            frame = self._process.receive(self._timeout * START_TIMEOUTS)
+        except ValueError as error:
+            raise self._malformed(error) from None
+        except Ended as ended:
+            raise CannotRun(f"{self._label} did not start: {_start_failure(ended)}") from None
+        if isinstance(frame, dict) and "mistake" in frame:
+            raise CannotRun(f"{self._label} did not start: {frame['mistake']}")
+        self._is_idle = True
+        return frame
 
-    def ask(self, operation: str, cases: list[dict[str, Any]]) -> Iterator[Answer]:
-        """Send the cases at once, so that the worker converts while the caller judges."""
-        if self._process.returncode is not None:
-            self._start()
-            self.hello()
-        self._stderr_seen = os.fstat(self._stderr.fileno()).st_size
-        self._exchange({"operation": operation, "cases": cases}, len(cases))
-        return self._answers(operation, cases, CRASHES_PER_BATCH)
+    def ask(self, request: Request) -> Iterator[Answer]:
+        """Sends at once, so that the worker converts while the caller judges.
+
+        There are fewer answers than cases if the worker keeps crashing.
+        """
+        self._send(request)
+        return self._answers(request)
 
     def close(self) -> None:
-        """Kill the worker and whatever it started."""
-        if self._process.returncode is None:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                if os.name == "posix":
-                    os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.kill()
-            self._process.wait()
-        self._thread.join(timeout=5)
-        for stream in (self._process.stdin, self._process.stdout, self._stderr):
-            with contextlib.suppress(OSError):
-                if stream and not self._thread.is_alive():
-                    stream.close()
+        self._process.close()
 
     def _start(self) -> None:
-        self._stderr, self._stderr_seen = tempfile.TemporaryFile("a+b"), 0  # noqa: SIM115
-        pipe = subprocess.PIPE
         try:
-            self._process = subprocess.Popen(
-                self._command, stdin=pipe, stdout=pipe, stderr=self._stderr, start_new_session=True
-            )
+            self._process = Process(self._command)
         except OSError as error:
-            self._stderr.close()
-            raise CannotRun(
-                f"{self._label} did not start: {shlex.quote(self._command[0])}: {error.strerror}"
-            ) from error
-        assert self._process.stdin
-        assert self._process.stdout
-        self._sink, self._frames = (
-            self._process.stdin,
-            Frames(self._process.stdout, self._process.stdin),
-        )
-        self._exchange(None, 1)
+            program = shlex.quote(self._command[0])
+            raise CannotRun(f"{self._label} did not start: {program}: {error.strerror}") from error
+        self._is_idle = False
+        self._process.send([self._preamble])
 
-    def _exchange(self, request: Any, count: int) -> None:
-        """Talk on a thread, since a pipe has no time-out on every platform."""
-        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        replies, frames, sink = self._replies, self._frames, self._sink
+    def _send(self, request: Request) -> None:
+        if self._hangs >= HANGS_PER_WORKER:
+            raise CannotRun(f"{self._label} hung {self._hangs} times; see --case-timeout.")
+        # It is dead, or still has answers to a request that was given up, which are not for this.
+        if not self._is_idle:
+            self.close()
+            self._start()
+            self.greeting()
+        self._is_idle = False
+        self._process.forget_stderr()
+        self._process.send(request.frame)
 
-        def talk() -> None:
-            try:
-                if request:
-                    frames.send(request)
-                else:
-                    sink.write(self._preamble)
-                    sink.flush()
-                for _ in range(count):
-                    replies.put(frames.receive())
-            except (EOFError, OSError, ValueError) as error:
-                replies.put(error)
+    def _answers(self, request: Request) -> Iterator[Answer]:
+        for number in range(1, len(request.cases) + 1):
+            answer = self._next(request)
+            rest = request.cases[number:] if isinstance(answer, Crashed) else []
+            if isinstance(answer, Crashed):
+                self._crashes_in_a_row += 1
+            else:
+                self._crashes_in_a_row = 0
+                self._is_idle = number == len(request.cases)
+            yield answer
+            if self._crashes_in_a_row >= CRASHES_IN_A_ROW:
+                return
+            if rest:
+                self._send(Request(request.operation, rest))
 
-        self._thread = threading.Thread(target=talk, daemon=True)
-        self._thread.start()
+    def _next(self, request: Request) -> Answer:
+        try:
+            return answer_of(self._process.receive(self._timeout))
+        except Ended as ended:
+            if ended.hung:
+                self._hangs += 1
+            return Crashed(str(ended))
+        except AdapterMistake as mistake:
+            raise _adapter_went_wrong(self._label, request, mistake) from None
+        except ValueError as error:
+            raise self._malformed(error) from None
 
-    def _answers(
-        self, operation: str, cases: list[dict[str, Any]], crashes: int
-    ) -> Iterator[Answer]:
-        for done in range(1, len(cases) + 1):
-            reply = self._next(self._timeout)
-            if not isinstance(reply, _Gone):
-                yield self._checked(reply)
-                continue
-            rest = cases[done:]
-            # Each restart takes seconds under emulation, and the fault is shown by now.
-            untried = f"\n{len(rest)} more cases were not tried" if rest and crashes == 1 else ""
-            yield {"crashed": reply.cause + untried}
-            if self._hangs >= HANGS_PER_RUN:
-                raise CannotRun(f"{self._label} hung {self._hangs} times; see --case-timeout")
-            if rest and not untried:
-                self.ask(operation, rest)
-                yield from self._answers(operation, rest, crashes - 1)
-            return
-
-    def _checked(self, reply: Any) -> Answer:
-        keys = reply.keys() - {"changed"} if isinstance(reply, dict) else None
-        if keys == {"result"} or (keys == {"error"} and isinstance(reply["error"], str)):
-            return dict(reply)
-        raise self._malformed(
-            f'an answer has a "result" or an "error" string, unlike {repr(reply)[:200]}'
-        )
-
-    def _malformed(self, cause: object) -> CannotRun:
+    def _malformed(self, cause: ValueError) -> CannotRun:
         self.close()
         return CannotRun(f"{self._label} sent a malformed reply: {cause}. See docs/protocol.md.")
 
-    def _next(self, timeout: float) -> Any:
-        try:
-            reply = self._replies.get(timeout=timeout)
-        except queue.Empty:
-            self._hangs += 1
-            return self._gone(f"timed out after {timeout:g} s")
-        if isinstance(reply, ValueError):
-            raise self._malformed(reply)
-        return self._gone(self._ending()) if isinstance(reply, Exception) else reply
 
-    def _ending(self) -> str:
-        try:
-            status = self._process.wait(timeout=5)
-        except subprocess.TimeoutExpired:
-            return "it closed its pipe"
-        if -status in list(signal.Signals):
-            return f"killed by {signal.Signals(-status).name}"
-        return f"exit status {status}"
-
-    def _gone(self, how: str) -> _Gone:
-        size = os.fstat(self._stderr.fileno()).st_size
-        self._stderr.seek(max(self._stderr_seen, size - 2000))
-        stderr = self._stderr.read(2000).decode(errors="replace").strip()
-        self.close()
-        return _Gone(f"{how}\n{stderr}".strip())
-
-
-class _Gone:
-    def __init__(self, cause: str) -> None:
-        self.cause = cause
+def _start_failure(ended: Ended) -> str:
+    if not ended.importing:
+        return str(ended)
+    file = PurePath(ended.importing)
+    if file.name.endswith("_pb2.py"):  # which only hands its messages to protobuf
+        package = "protobuf"
+    else:
+        package = next((name for name in _PACKAGES if name in file.parts), "a module")
+    return f"it died importing {package}, {ended.how}, in {file}"

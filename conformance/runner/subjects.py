@@ -7,123 +7,190 @@ import sys
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from ..adapters.hello import Hello
-from ..errors import CannotRun
+from ..adapters.built_in import BUILT_IN
+from ..common.files import PACKAGE_FOLDER
+from ..common.records import Malformed, build
+from ..common.versions import canonical
+from ..common.wording import brief
+from ..errors import CannotRun, no_such
 from ..operations.table import OPERATIONS
-from ..reports.records import Malformed, build
+from ..protocol.frames import PROTOCOL
+from ..protocol.greeting import Greeting
+from ..reports.model import Checkout
 from ..targets.environments import Environment
 from ..targets.table import TARGETS
 from ..worker.boot import PACKAGE
-from ..worker.frames import PROTOCOL
+from ..worker.loading import Parameters
+from . import checkouts
 from .links import InProcess, Worker
-from .preparing import check_and_build, is_python, words
-from .settings import Settings
+from .preparing import Preparation, is_python, split_command
+from .settings import Settings, is_in
 
 EMULATION_ALLOWANCE = 10  # old releases unpack a large tensor in Python, which is slow and not hung
-ROOT = Path(__file__).parent.parent
 # Runs the first line of stdin. The quotes make it do so both as it stands and after one more
 # pass through a shell, which is what ssh gives it.
 _BOOT = "'''exec(input())#'x''';exec(input())#'"
+_SHIPPED = (
+    "__init__.py",
+    "errors.py",
+    "adapters/**/*.py",
+    "arrays/*.py",
+    "protocol/*.py",
+    "spec/__init__.py",
+    "spec/types.py",
+    "worker/*.py",
+)
 
 
 @dataclass(frozen=True)
-class Subject:
+class Identity:
+    """What a report says of a subject."""
+
     target: str
+    greeting: Greeting
+    checkout: Checkout | None
+
+
+@dataclass(frozen=True)
+class Subject(Identity):
     implementation: str  # as the user named it
     settings: Settings  # those that run this subject alone
-    hello: Hello
     link: Worker | InProcess
 
+    def offers(self, operation: str, type: str) -> bool:
+        return type in self.greeting.operations.get(operation, ())
 
-def _preamble(implementation: str, paths: list[str], timeout: float) -> bytes:
-    """One line of Python that holds the worker's source and starts it."""
-    shipped = (
-        "__init__.py",
-        "spec/__init__.py",
-        "spec/types.py",
-        "worker/*.py",
-        "adapters/**/*.py",
-    )
-    files = {
-        f"{PACKAGE}/{path.relative_to(ROOT).as_posix()}": path.read_text("utf-8")
-        for pattern in shipped
-        for path in ROOT.glob(pattern)
-    }
-    boot = files[f"{PACKAGE}/worker/boot.py"]
-    return f"exec({boot!a}); boot({files!a}, {implementation!a}, {paths!a}, {timeout})\n".encode()
+
+@dataclass(frozen=True)
+class _Host:
+    """An interpreter to run adapters in."""
+
+    label: str
+    command: tuple[str, ...]
+    settings: Settings  # those that select it alone
+    environment: Environment | None = None  # None for one of --python
+
+
+def start(preparation: Preparation, paths: list[str], cleanup: ExitStack) -> list[Subject]:
+    """Start every worker before waiting for any. `paths` are where users' adapters may be."""
+    settings, started = preparation.settings, []
+    for implementation in settings.impl or ["onnx"]:
+        for host in _hosts(preparation):
+            link = _link(settings, host, implementation, paths)
+            cleanup.callback(link.close)
+            started.append((implementation, host, link))
+    subjects: list[Subject] = []
+    for implementation, host, link in started:
+        try:
+            subjects.append(_subject(implementation, host, link))
+        except CannotRun as error:
+            sound = [other.target for other in subjects if other.implementation == implementation]
+            if not sound:
+                raise
+            raise CannotRun(f"{error}\nIt did start on {', '.join(sound)}.") from None
+    for area in settings.operation:
+        if not any(is_in(id, area) for each in subjects for id in each.greeting.operations):
+            raise CannotRun(f"No test matches: no implementation here offers {area}.")
+    return subjects
+
+
+def _hosts(preparation: Preparation) -> list[_Host]:
+    settings, hosts = preparation.settings, []
+    for environment in preparation.environments:
+        targets = [] if environment.target == "native" else [environment.target]
+        alone = replace(settings, target=targets, python=[])
+        hosts.append(_Host(environment.target, environment.command, alone, environment))
+    for command in settings.python:
+        alone = replace(settings, target=[], python=[command], requirement=[], stack="pypi")
+        hosts.append(_Host(command, tuple(split_command(command)), alone))
+    return hosts
 
 
 def _link(
-    settings: Settings, environment: Environment, implementation: str, paths: list[str]
+    settings: Settings, host: _Host, implementation: str, paths: list[str]
 ) -> Worker | InProcess:
-    timeout = settings.case_timeout * (EMULATION_ALLOWANCE if environment.target in TARGETS else 1)
+    parameters: Parameters = {id: operation.parameters for id, operation in OPERATIONS.items()}
     if settings.in_process:
         sys.path += [path for path in paths if path not in sys.path]
-        return InProcess(implementation)
+        return InProcess(implementation, parameters)
+    timeout = settings.case_timeout
     if not is_python(implementation):
-        return Worker(repr(implementation), words(implementation), b"", timeout)
-    if environment.command == (sys.executable,) and environment.target:
+        return Worker(repr(implementation), split_command(implementation), b"", timeout)
+    if host.environment and host.environment.target in TARGETS:
+        timeout *= EMULATION_ALLOWANCE
+    if host.environment and host.command == (sys.executable,):
         paths = sys.path + paths
-    label = f"{implementation} on {environment.target or settings.python}"
-    return Worker(
-        label,
-        [*environment.command, "-c", _BOOT],
-        _preamble(implementation, paths, timeout),
-        timeout,
+    preamble = _preamble(
+        implementation=implementation, parameters=parameters, paths=paths, timeout=timeout
+    )
+    label = f"{implementation} on {host.label}"
+    return Worker(label, [*host.command, "-c", _BOOT], preamble, timeout)
+
+
+def _preamble(**arguments: object) -> bytes:
+    """One line of Python that holds the worker's source and starts it."""
+    files = {
+        f"{PACKAGE}/{path.relative_to(PACKAGE_FOLDER).as_posix()}": path.read_text("utf-8")
+        for pattern in _SHIPPED
+        for path in PACKAGE_FOLDER.glob(pattern)
+    }
+    boot = files[f"{PACKAGE}/worker/boot.py"]
+    return f"exec({boot!a}); boot({files!a}, {arguments!a})\n".encode()
+
+
+def _subject(implementation: str, host: _Host, link: Worker | InProcess) -> Subject:
+    greeting = _greeting(link.greeting(), implementation)
+    _check_environment(greeting, implementation, host)
+    if host.environment and is_python(implementation):
+        target = host.environment.target
+    elif greeting.machine.lower() == platform.machine().lower():
+        target = "native"
+    else:
+        target = greeting.machine
+    folder = checkouts.named_in(host.settings.requirement)
+    if not folder and greeting.checkout:
+        folder = Path(greeting.checkout)
+    return Subject(
+        target=target,
+        greeting=greeting,
+        checkout=checkouts.describe(folder) if folder else None,
+        implementation=implementation,
+        settings=replace(host.settings, impl=[] if implementation == "onnx" else [implementation]),
+        link=link,
     )
 
 
-def _identify(reply: Any, environment: Environment, implementation: str) -> Hello:
-    if not isinstance(reply, dict) or reply.get("protocol") != PROTOCOL:
+def _greeting(frame: object, implementation: str) -> Greeting:
+    if not isinstance(frame, dict) or frame.get("protocol") != PROTOCOL:
         raise CannotRun(
-            f"{implementation} does not speak protocol {PROTOCOL}: it sent {repr(reply)[:200]}"
+            f"{implementation} does not speak protocol {PROTOCOL}: it sent {brief(frame)}"
         )
     try:
-        hello = build(Hello, reply)
+        greeting = build(Greeting, frame)
     except Malformed as error:
         raise CannotRun(f"{implementation} describes itself wrongly: {error}") from error
-    if unknown := sorted(hello.operations.keys() - OPERATIONS.keys()):
-        raise CannotRun(
-            f"{implementation} declares {unknown[0]!r}. Choose from: {', '.join(OPERATIONS)}."
-        )
-    emulated = environment.target in TARGETS
-    if hello.byteorder not in ([environment.byteorder] if emulated else ["little", "big"]):
-        raise CannotRun(
-            f"{implementation} on {environment.target} reports the byte order {hello.byteorder!r}."
-        )
-    for name, version in hello.versions.items():
-        pinned = environment.versions.get(name.replace("_", "-"), version)
-        if pinned != version:
+    for id in greeting.operations:
+        if id not in OPERATIONS:
             raise CannotRun(
-                f"{environment.target} should have {name} {pinned}, and imported {version}."
+                f"{implementation} declares {id!r}. {no_such('operation', id, OPERATIONS)}"
             )
-    return hello
+        if implementation in BUILT_IN and id not in greeting.functions:
+            raise CannotRun(f"{implementation}: {id} must be a plain function, for reproductions.")
+    return greeting
 
 
-def start(settings: Settings, paths: list[str], cleanup: ExitStack) -> list[Subject]:
-    """Start every worker before waiting for any. `paths` are where users' adapters may be."""
-    environments, started = check_and_build(settings), []
-    for implementation in dict.fromkeys(settings.impl or ["onnx"]):
-        for environment in environments:
-            link = _link(settings, environment, implementation, paths)
-            cleanup.callback(link.close)
-            started.append((implementation, environment, link))
-    subjects = []
-    for implementation, environment, link in started:
-        hello = _identify(link.hello(), environment, implementation)
-        alone = replace(
-            settings, impl=[implementation][: len(settings.impl)], target=[], python=None
+def _check_environment(greeting: Greeting, implementation: str, host: _Host) -> None:
+    """The process must be the one that was prepared, or the report would name another."""
+    environment = host.environment
+    emulated = environment is not None and environment.target in TARGETS
+    possible = [environment.byteorder] if environment and emulated else ["little", "big"]
+    if greeting.byteorder not in possible:
+        raise CannotRun(
+            f"{implementation} on {host.label} reports the byte order {greeting.byteorder!r}."
         )
-        target = environment.target
-        if not target:
-            alone = replace(alone, python=settings.python, requirement=[], stack="pypi")
-        elif target != "native":
-            alone = replace(alone, target=[target])
-        if not target or not is_python(implementation):
-            target = (
-                "native" if hello.machine.lower() == platform.machine().lower() else hello.machine
-            )
-        subjects.append(Subject(target, implementation, alone, hello, link))
-    return subjects
+    pins = environment.versions if environment else {}
+    for name, version in greeting.versions.items():
+        pinned = pins.get(name.replace("_", "-"), version)
+        if canonical(pinned) != canonical(version):
+            raise CannotRun(f"{host.label} should have {name} {pinned}, and imported {version}.")

@@ -2,90 +2,141 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
+from . import wire
 from .schema import ENUMS, Message
 from .storage import to_entries, to_raw
 from .tensor import Tensor
 from .types import STRING, TYPES, ElementType
 
+Form = Literal["raw", "typed"]  # where a message has its elements: in raw_data, or a typed field
+Attribute = int | bytes | list[int] | Message
+Shape = Sequence[int | None]  # None for a side that is not known
 
-def forms(type: ElementType) -> tuple[str, ...]:
-    """The ways in which a message can hold this type."""
+OWN_DOMAIN = "conformance"
+
+
+def forms(type: ElementType) -> tuple[Form, ...]:
+    """The ways in which a message can hold this type, the usual one first."""
     return ("typed",) if type is STRING else ("raw", "typed")
 
 
-def header(tensor: Tensor, name: str) -> Message:
-    named = {"name": name} if name else {}
-    return {"dims": list(tensor.shape), "data_type": tensor.type.code, **named}
+def header(tensor: Tensor, name: str = "") -> Message:
+    """A TensorProto without its elements."""
+    message: Message = {"dims": list(tensor.shape), "data_type": tensor.type.code}
+    if name:
+        message["name"] = name
+    return message
 
 
-def tensor_message(tensor: Tensor, form: str | None = None, name: str = "") -> Message:
+def tensor_message(tensor: Tensor, form: Form | None = None, name: str = "") -> Message:
     """A TensorProto; by default in raw_data, where the type allows it."""
+    message = header(tensor, name)
     if (form or forms(tensor.type)[0]) == "raw":
-        return {**header(tensor, name), "raw_data": to_raw(tensor)}
-    return {**header(tensor, name), tensor.type.field: to_entries(tensor)}
+        message["raw_data"] = to_raw(tensor)
+    else:
+        message[tensor.type.field] = to_entries(tensor)
+    return message
+
+
+def tensor_bytes(tensor: Tensor, form: Form | None = None, name: str = "") -> bytes:
+    return wire.write("TensorProto", tensor_message(tensor, form, name))
 
 
 def external_message(tensor: Tensor, name: str, **where: int | str) -> Message:
     """A TensorProto that points to a `location`, and perhaps an `offset` and a `length`."""
     entries = [{"key": key, "value": str(value)} for key, value in where.items()]
-    return {**header(tensor, name), "external_data": entries, "data_location": ENUMS["EXTERNAL"]}
+    return header(tensor, name) | {"external_data": entries, "data_location": ENUMS["EXTERNAL"]}
 
 
-def value_info(
-    name: str, type: ElementType, shape: Sequence[int | None], kind: str = "tensor_type"
-) -> Message:
+def value_info(name: str, type: ElementType, shape: Shape, sparse: bool = False) -> Message:
     dims = [{} if side is None else {"dim_value": side} for side in shape]
+    kind = "sparse_tensor_type" if sparse else "tensor_type"
     return {"name": name, "type": {kind: {"elem_type": type.code, "shape": {"dim": dims}}}}
 
 
-def node(op_type: str, inputs: Sequence[str], *outputs: str, **attributes: Any) -> Message:
-    listed = [_attribute(name, value) for name, value in attributes.items()]
-    return {"input": list(inputs), "output": list(outputs), "op_type": op_type, "attribute": listed}
+def value_infos(tensors: Mapping[str, Tensor]) -> list[Message]:
+    return [value_info(name, tensor.type, tensor.shape) for name, tensor in tensors.items()]
 
 
-def _attribute(name: str, value: Any) -> Message:
-    if isinstance(value, dict):
-        holders = {"value": ("t", "TENSOR"), "sparse_value": ("sparse_tensor", "SPARSE_TENSOR")}
-        field, kind = holders.get(name, ("g", "GRAPH"))
+def node(
+    op_type: str, inputs: Sequence[str], outputs: Sequence[str], **attributes: Attribute
+) -> Message:
+    return {
+        "input": list(inputs),
+        "output": list(outputs),
+        "op_type": op_type,
+        "attribute": [attribute(name, value) for name, value in attributes.items()],
+    }
+
+
+def attribute(name: str, value: Attribute) -> Message:
+    if isinstance(value, int):
+        field, kind = "i", "INT"
+    elif isinstance(value, bytes):
+        field, kind = "s", "STRING"
+    elif isinstance(value, list):
+        field, kind = "ints", "INTS"
+    elif is_sparse(value):
+        field, kind = "sparse_tensor", "SPARSE_TENSOR"
+    elif "output" in value:
+        field, kind = "g", "GRAPH"
     else:
-        field, kind = {int: ("i", "INT"), bytes: ("s", "STRING"), list: ("ints", "INTS")}[
-            type(value)
-        ]
+        field, kind = "t", "TENSOR"
     return {"name": name, field: value, "type": ENUMS[kind]}
 
 
-OWN_DOMAIN = "conformance"
-IR_VERSIONS = {type.opset: type.ir_version for type in TYPES.values()}
-
-
-def model(type: ElementType, opset: int | None = None, **graph: Any) -> Message:
-    """A ModelProto that is new enough for `type`, and no newer."""
-    opset = opset or type.opset
-    imports = [{"domain": "", "version": opset}]
-    if any(each.get("domain") for each in graph.get("node", [])):
-        imports.append({"domain": OWN_DOMAIN, "version": 1})
-    needed = [version for since, version in IR_VERSIONS.items() if since <= opset]
-    return {
-        "ir_version": max([type.ir_version, *needed]),
-        "graph": {"name": "g", **graph},
-        "opset_import": imports,
-    }
+def is_sparse(message: Message) -> bool:
+    """Tells a SparseTensorProto from a TensorProto."""
+    return "values" in message
 
 
 def constant_node(type: ElementType, output: str, value: Message) -> Message:
     """A Constant. For a type that Constant does not take, it is an operator of our own domain."""
-    constant = node("Constant", [], output, value=value)
-    return constant if type.in_operators else constant | {"domain": OWN_DOMAIN}
+    name = "sparse_value" if is_sparse(value) else "value"
+    constant = node("Constant", [], [output], **{name: value})
+    if not type.in_operators:
+        constant["domain"] = OWN_DOMAIN
+    return constant
 
 
-def constants_model(tensor: Tensor, initializer: Message, constant: Message) -> Message:
-    """A model whose outputs are the initializer `w` and the Constant node `c`."""
-    return model(
-        tensor.type,
-        node=[constant_node(tensor.type, "c", constant)],
-        initializer=[initializer],
-        output=[value_info(name, tensor.type, tensor.shape) for name in "wc"],
-    )
+def named(message: Message, name: str) -> Message:
+    """A tensor under this name. That of a sparse tensor is the name of its values."""
+    if is_sparse(message):
+        return message | {"values": named(message["values"], name)}
+    return message | {"name": name}
+
+
+def graph(
+    *,
+    nodes: Sequence[Message] = (),
+    initializers: Sequence[Message] = (),
+    inputs: Sequence[Message] = (),
+    outputs: Sequence[Message] = (),
+    name: str = "g",
+) -> Message:
+    """A GraphProto. Its initializers may be dense or sparse."""
+    return {
+        "node": list(nodes),
+        "name": name,
+        "initializer": [message for message in initializers if not is_sparse(message)],
+        "input": list(inputs),
+        "output": list(outputs),
+        "sparse_initializer": [message for message in initializers if is_sparse(message)],
+    }
+
+
+def model(main: Message, opset: int) -> Message:
+    """A ModelProto with the oldest IR version that has every type of this opset."""
+    imports = [{"domain": "", "version": opset}]
+    if any(each.get("domain") == OWN_DOMAIN for each in main["node"]):
+        imports.append({"domain": OWN_DOMAIN, "version": 1})
+    versions = [type.ir_version for type in TYPES.values() if type.opset <= opset]
+    ir_version = max(versions, default=TYPES["FLOAT"].ir_version)
+    return {"ir_version": ir_version, "graph": main, "opset_import": imports}
+
+
+def model_bytes(main: Message, opset: int) -> bytes:
+    return wire.write("ModelProto", model(main, opset))

@@ -7,6 +7,7 @@ So rounding is a search in a sorted table, with no arithmetic that could itself 
 from __future__ import annotations
 
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
@@ -14,40 +15,60 @@ from .tensor import Words
 from .types import ElementType
 from .values import format_of, infinities, largest, nans, numbers, sign_bit
 
+# "even" and "nearest" differ in ties, which "nearest" takes away from zero.
+Rounding = Literal["even", "nearest", "up", "down"]
+
 
 @cache
-def ladder(type: ElementType) -> Words:
+def ladder(type: ElementType) -> np.ndarray:
     """Each finite value from pattern 0 up, then the one that would follow the largest."""
     steps = numbers(type, np.arange(largest(type) + 1))
-    gap = steps[-1] - steps[-2] if sign_bit(type) else steps[-1]
-    return np.append(steps, steps[-1] + gap)
-
-
-def midpoints(type: ElementType) -> Words:
-    result: Words = (ladder(type)[:-1] + ladder(type)[1:]) / 2
-    return result
-
-
-def round_to(type: ElementType, values: Words, mode: str = "even", saturate: bool = True) -> Words:
-    """Patterns for float64 values. Modes: even, nearest (ties away from zero), up and down."""
-    magnitude, top = np.abs(values), largest(type)
-    if mode == "up":
-        rung = np.searchsorted(ladder(type), magnitude, "left")
-    elif mode == "down":
-        rung = np.maximum(np.searchsorted(ladder(type), magnitude, "right") - 1, 0)
+    if format_of(type).style == "scale":
+        following = 2 * steps[-1]
     else:
-        rung = np.searchsorted(midpoints(type), magnitude, "right")
-        if mode == "even":
-            below = np.searchsorted(midpoints(type), magnitude, "left")
-            rung = np.where(below % 2 == 0, below, rung)
-    negative = np.signbit(values) & ((rung > 0) | (format_of(type).style != "fnuz"))
-    overflow = top if saturate else [*infinities(type), *nans(type), top][0]
-    patterns = np.where(rung > top, overflow, rung) | negative * sign_bit(type)
-    return np.where(np.isnan(values), [*nans(type), top][0], patterns)
+        following = steps[-1] + (steps[-1] - steps[-2])
+    return np.append(steps, following)
 
 
-def clamp_to(type: ElementType, values: Words) -> Words:
+def midpoints(type: ElementType) -> np.ndarray:
+    return np.asarray((ladder(type)[:-1] + ladder(type)[1:]) / 2)
+
+
+def round_to(
+    type: ElementType, values: np.ndarray, mode: Rounding = "even", saturate: bool = True
+) -> Words:
+    """The patterns for float64 values. A rung's number is the pattern of its magnitude."""
+    rung = _rungs(type, np.abs(values), mode)
+    # A type without NaN can only give its largest value.
+    nan = nans(type)[0] if nans(type) else largest(type)
+    if saturate:
+        overflow = largest(type)
+    elif infinities(type):
+        overflow = infinities(type)[0]
+    else:
+        overflow = nan
+    magnitude = np.where(rung > largest(type), overflow, rung)
+    negative = np.signbit(values)
+    if format_of(type).style == "fnuz":  # which has no -0
+        negative &= rung > 0
+    signed = np.where(negative, magnitude | sign_bit(type), magnitude)
+    return np.where(np.isnan(values), nan, signed)
+
+
+def _rungs(type: ElementType, magnitude: np.ndarray, mode: Rounding) -> np.ndarray:
+    if mode == "up":
+        return np.searchsorted(ladder(type), magnitude, "left")
+    if mode == "down":
+        return np.asarray(np.maximum(np.searchsorted(ladder(type), magnitude, "right") - 1, 0))
+    ties_up = np.searchsorted(midpoints(type), magnitude, "right")
+    if mode == "nearest":
+        return ties_up
+    ties_down = np.searchsorted(midpoints(type), magnitude, "left")
+    return np.where(ties_down % 2 == 0, ties_down, ties_up)
+
+
+def clamp_to(type: ElementType, values: np.ndarray) -> Words:
     """Patterns of an integer type for whole float64 values, saturating."""
     low, high = -sign_bit(type), largest(type)
-    clamped = [int(min(max(value, low), high)) & type.mask for value in values.tolist()]
-    return np.array(clamped, np.uint64)
+    clamped = [int(min(max(value, low), high)) for value in values.tolist()]
+    return np.array([number & type.mask for number in clamped], np.uint64)

@@ -8,76 +8,136 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-Message = dict[str, Any]
+Message = dict[str, Any]  # often parsed from an answer, and so of any content
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
+    kind: str  # a protobuf scalar type, or the name of a message
     name: str
     number: int
-    kind: str  # a protobuf scalar type, or the name of a message
-    repeated: bool
-    packed: bool
+    repeated: bool = False
+    packed: bool = False
 
 
-def _fields(declared: str) -> dict[str, Field]:
-    """Read `number kind name` triples. `kind*` repeats, and `kind[]` repeats packed."""
-    rows = (row.split() for row in declared.split(","))
-    return {
-        name: Field(name, int(number), kind.rstrip("*[]"), kind[-1] in "*]", kind[-1] == "]")
-        for number, kind, name in rows
-    }
+def _optional(kind: str, name: str, number: int) -> Field:
+    return Field(kind, name, number)
 
 
-SCHEMA = {
-    "TensorProto": _fields(
-        """1 int64* dims, 2 int32 data_type, 4 float[] float_data, 5 int32[] int32_data,
-        6 bytes* string_data, 7 int64[] int64_data, 8 string name, 9 bytes raw_data,
-        10 double[] double_data, 11 uint64[] uint64_data, 13 StringStringEntryProto* external_data,
-        14 enum data_location"""
-    ),
-    "StringStringEntryProto": _fields("1 string key, 2 string value"),
-    "SparseTensorProto": _fields("1 TensorProto values, 2 TensorProto indices, 3 int64* dims"),
-    "SequenceProto": _fields(
-        """1 string name, 2 int32 elem_type, 3 TensorProto* tensor_values,
-        4 SparseTensorProto* sparse_tensor_values, 5 SequenceProto* sequence_values,
-        6 MapProto* map_values"""
-    ),
-    "MapProto": _fields(
-        """1 string name, 2 int32 key_type, 3 int64* keys, 4 bytes* string_keys,
-        5 SequenceProto values"""
-    ),
-    "OptionalProto": _fields(
-        """1 string name, 2 int32 elem_type, 3 TensorProto tensor_value,
-        4 SparseTensorProto sparse_tensor_value, 5 SequenceProto sequence_value,
-        6 MapProto map_value, 7 OptionalProto optional_value"""
-    ),
-    "ModelProto": _fields(
-        "1 int64 ir_version, 7 GraphProto graph, 8 OperatorSetIdProto* opset_import"
-    ),
-    "OperatorSetIdProto": _fields("1 string domain, 2 int64 version"),
-    "GraphProto": _fields(
-        """1 NodeProto* node, 2 string name, 5 TensorProto* initializer, 11 ValueInfoProto* input,
-        12 ValueInfoProto* output, 15 SparseTensorProto* sparse_initializer"""
-    ),
-    "NodeProto": _fields(
-        "1 string* input, 2 string* output, 4 string op_type, 5 AttributeProto* attribute,"
-        "7 string domain"
-    ),
-    "AttributeProto": _fields(
-        """1 string name, 3 int64 i, 4 bytes s, 5 TensorProto t, 6 GraphProto g, 7 float[] floats,
-        8 int64* ints, 20 enum type, 22 SparseTensorProto sparse_tensor"""
-    ),
-    "ValueInfoProto": _fields("1 string name, 2 TypeProto type"),
-    "TypeProto": _fields(
-        "1 TypeProto.Tensor tensor_type, 8 TypeProto.SparseTensor sparse_tensor_type"
-    ),
-    "TypeProto.SparseTensor": _fields("1 int32 elem_type, 2 TensorShapeProto shape"),
-    "TypeProto.Tensor": _fields("1 int32 elem_type, 2 TensorShapeProto shape"),
-    "TensorShapeProto": _fields("1 TensorShapeProto.Dimension* dim"),
-    "TensorShapeProto.Dimension": _fields("1 int64 dim_value"),
+def _repeated(kind: str, name: str, number: int) -> Field:
+    return Field(kind, name, number, repeated=True)
+
+
+def _packed(kind: str, name: str, number: int) -> Field:
+    return Field(kind, name, number, repeated=True, packed=True)
+
+
+# Each row reads as its line of the .proto file does.
+_MESSAGES = {
+    "TensorProto": [
+        _repeated("int64", "dims", 1),
+        _optional("int32", "data_type", 2),
+        _packed("float", "float_data", 4),
+        _packed("int32", "int32_data", 5),
+        _repeated("bytes", "string_data", 6),
+        _packed("int64", "int64_data", 7),
+        _optional("string", "name", 8),
+        _optional("bytes", "raw_data", 9),
+        _packed("double", "double_data", 10),
+        _packed("uint64", "uint64_data", 11),
+        _repeated("StringStringEntryProto", "external_data", 13),
+        _optional("enum", "data_location", 14),
+    ],
+    "StringStringEntryProto": [
+        _optional("string", "key", 1),
+        _optional("string", "value", 2),
+    ],
+    "SparseTensorProto": [
+        _optional("TensorProto", "values", 1),
+        _optional("TensorProto", "indices", 2),
+        _repeated("int64", "dims", 3),
+    ],
+    "SequenceProto": [
+        _optional("string", "name", 1),
+        _optional("int32", "elem_type", 2),
+        _repeated("TensorProto", "tensor_values", 3),
+        _repeated("SparseTensorProto", "sparse_tensor_values", 4),
+        _repeated("SequenceProto", "sequence_values", 5),
+        _repeated("MapProto", "map_values", 6),
+    ],
+    "MapProto": [
+        _optional("string", "name", 1),
+        _optional("int32", "key_type", 2),
+        _repeated("int64", "keys", 3),
+        _repeated("bytes", "string_keys", 4),
+        _optional("SequenceProto", "values", 5),
+    ],
+    "OptionalProto": [
+        _optional("string", "name", 1),
+        _optional("int32", "elem_type", 2),
+        _optional("TensorProto", "tensor_value", 3),
+        _optional("SparseTensorProto", "sparse_tensor_value", 4),
+        _optional("SequenceProto", "sequence_value", 5),
+        _optional("MapProto", "map_value", 6),
+        _optional("OptionalProto", "optional_value", 7),
+    ],
+    "ModelProto": [
+        _optional("int64", "ir_version", 1),
+        _optional("GraphProto", "graph", 7),
+        _repeated("OperatorSetIdProto", "opset_import", 8),
+    ],
+    "OperatorSetIdProto": [
+        _optional("string", "domain", 1),
+        _optional("int64", "version", 2),
+    ],
+    "GraphProto": [
+        _repeated("NodeProto", "node", 1),
+        _optional("string", "name", 2),
+        _repeated("TensorProto", "initializer", 5),
+        _repeated("ValueInfoProto", "input", 11),
+        _repeated("ValueInfoProto", "output", 12),
+        _repeated("SparseTensorProto", "sparse_initializer", 15),
+    ],
+    "NodeProto": [
+        _repeated("string", "input", 1),
+        _repeated("string", "output", 2),
+        _optional("string", "op_type", 4),
+        _repeated("AttributeProto", "attribute", 5),
+        _optional("string", "domain", 7),
+    ],
+    "AttributeProto": [
+        _optional("string", "name", 1),
+        _optional("int64", "i", 3),
+        _optional("bytes", "s", 4),
+        _optional("TensorProto", "t", 5),
+        _optional("GraphProto", "g", 6),
+        _packed("float", "floats", 7),
+        _repeated("int64", "ints", 8),
+        _optional("enum", "type", 20),
+        _optional("SparseTensorProto", "sparse_tensor", 22),
+    ],
+    "ValueInfoProto": [
+        _optional("string", "name", 1),
+        _optional("TypeProto", "type", 2),
+    ],
+    "TypeProto": [
+        _optional("TypeProto.Tensor", "tensor_type", 1),
+        _optional("TypeProto.SparseTensor", "sparse_tensor_type", 8),
+    ],
+    "TypeProto.Tensor": [
+        _optional("int32", "elem_type", 1),
+        _optional("TensorShapeProto", "shape", 2),
+    ],
+    "TypeProto.SparseTensor": [
+        _optional("int32", "elem_type", 1),
+        _optional("TensorShapeProto", "shape", 2),
+    ],
+    "TensorShapeProto": [_repeated("TensorShapeProto.Dimension", "dim", 1)],
+    "TensorShapeProto.Dimension": [_optional("int64", "dim_value", 1)],
 }
-# The values of the two enum fields above, by name.
+SCHEMA = {kind: {field.name: field for field in fields} for kind, fields in _MESSAGES.items()}
+
+# The values of TensorProto.data_location and of AttributeProto.type, by name.
 ENUMS = {
     "DEFAULT": 0,
     "EXTERNAL": 1,
@@ -88,6 +148,12 @@ ENUMS = {
     "INTS": 7,
     "SPARSE_TENSOR": 11,
 }
-PAYLOAD_FIELDS = tuple(
-    name for name in SCHEMA["TensorProto"] if name.endswith("_data") and name != "external_data"
+PAYLOAD_FIELDS = (
+    "float_data",
+    "int32_data",
+    "string_data",
+    "int64_data",
+    "raw_data",
+    "double_data",
+    "uint64_data",
 )

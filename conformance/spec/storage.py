@@ -12,12 +12,16 @@ from .types import STRING, ElementType
 from .values import numbers
 
 
+def divide_up(number: int, by: int) -> int:
+    return (number + by - 1) // by
+
+
 def raw_size(type: ElementType, shape: Sequence[int]) -> int:
-    return -(-math.prod(shape) * type.lanes * type.bits // 8)
+    return divide_up(math.prod(shape) * type.lanes * type.bits, 8)
 
 
 def entry_count(type: ElementType, shape: Sequence[int]) -> int:
-    return -(-math.prod(shape) * type.lanes // type.per_entry)
+    return divide_up(math.prod(shape) * type.lanes, type.per_entry)
 
 
 def regroup(words: Words, bits: int, new_bits: int, count: int) -> Words:
@@ -34,7 +38,8 @@ def regroup(words: Words, bits: int, new_bits: int, count: int) -> Words:
             if -bits < shift < new_bits:
                 target = result[new_position::new_step]
                 source = words[position::step][: len(target)]
-                target[: len(source)] |= source << shift if shift >= 0 else source >> -shift
+                moved = (source << shift) if shift >= 0 else (source >> -shift)
+                target[: len(source)] |= moved
     result &= (1 << new_bits) - 1
     return result
 
@@ -76,5 +81,5 @@ def from_entries(type: ElementType, shape: Sequence[int], entries: Words) -> Ten
         raise ValueError(f"{len(entries)} entries do not make a {type} of shape {list(shape)}")
     if type.per_entry > 1:
         return from_raw(type, shape, entries.astype(np.uint8).tobytes())
-    words = entries if type is STRING else entries & np.uint64(type.mask)
+    words = entries if type is STRING else (entries & np.uint64(type.mask))
     return Tensor.from_words(type, shape, words)

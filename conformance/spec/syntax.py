@@ -13,33 +13,42 @@ from .schema import SCHEMA, Message
 from .storage import to_entries
 from .tensor import Tensor
 from .text import QUOTED, spell, unspell
-from .types import STRING, ElementType, element_type
+from .types import STRING, element_type
 from .values import numbers
 
-_CONSTANT = re.compile(rf"(\w+)(?:\[([\d, ]*)\])? ?(\w*) *=? *\{{((?:{QUOTED}|[^\"{{}}=])*)\}}")
+_CONSTANT = re.compile(
+    rf"""(?P<type>\w+) (?:\[ (?P<dims>[\d, ]*) \])? [ ]? (?P<name>\w*) [ ]* =? [ ]*
+    \{{ (?P<body>(?: {QUOTED} | [^"{{}}=] )*) \}}""",
+    re.VERBOSE,
+)
 
 
-def has_spelling(type: ElementType) -> bool:
-    return type.lanes == 1 and not type.packed
+def spell_entries(tensor: Tensor) -> list[str]:
+    """One literal for each entry of the typed field."""
+    if tensor.type is STRING:
+        return ['"' + re.sub(r'["\\]', r"\\\g<0>", text.decode()) + '"' for text in tensor.strings]
+    return spell(SCHEMA["TensorProto"][tensor.type.field], to_entries(tensor))
 
 
-def write_model(tensor: Tensor, one_number_each: bool = False) -> bytes:
-    """The text of `messages.constants_model`."""
+def spell_elements(tensor: Tensor) -> list[str]:
+    """One literal for each element of a sub-byte type, where an entry would hold several."""
     type = tensor.type
-    if type is STRING:
-        items = [
-            '"' + re.sub(r'["\\]', r"\\\g<0>", text.decode()) + '"' for text in tensor.patterns
-        ]
-    elif one_number_each:
-        each = numbers(type, tensor.words) if type.kind == "int" else tensor.words
-        items = [str(number) for number in each.tolist()]
-    else:
-        items = spell(SCHEMA["TensorProto"][type.field], to_entries(tensor))
-    declared = type.name.lower() + (str(list(tensor.shape)) if tensor.shape else "")
-    values = "{" + ", ".join(items) + "}"
-    imports, constant = f'"" : {type.opset}', "Constant"
+    each = numbers(type, tensor.words) if type.kind == "int" else tensor.words
+    return [str(number) for number in each.tolist()]
+
+
+def write_model(tensor: Tensor, literals: list[str]) -> bytes:
+    """A model whose outputs are the tensor as the initializer `w` and as the Constant `c`."""
+    type = tensor.type
+    declared = type.name.lower()
+    if tensor.shape:
+        declared += str(list(tensor.shape))
+    values = "{" + ", ".join(literals) + "}"
+    imports = f'"" : {type.opset}'
+    constant = "Constant"
     if not type.in_operators:
-        imports, constant = f'{imports}, "{OWN_DOMAIN}" : 1', f"{OWN_DOMAIN}.Constant"
+        imports += f', "{OWN_DOMAIN}" : 1'
+        constant = f"{OWN_DOMAIN}.Constant"
     return (
         f"<ir_version: {type.ir_version}, opset_import: [{imports}]>\n"
         f"g () => ({declared} w, {declared} c) <{declared} w = {values}>\n"
@@ -52,19 +61,28 @@ def read_constants(data: bytes) -> list[Message]:
     messages = []
     for type_name, dims, name, body in _CONSTANT.findall(data.decode()):
         type = element_type(type_name)
-        message = {
+        message: Message = {
             "dims": [int(side) for side in dims.split(",") if side],
             "data_type": type.code,
             "name": name,
         }
         if type is STRING:
-            quoted = re.findall(QUOTED, body)
-            message[type.field] = [
-                re.sub(r"(?s)\\(.)", r"\1", text[1:-1]).encode() for text in quoted
-            ]
+            message[type.field] = [_unquote(quoted) for quoted in re.findall(QUOTED, body)]
         else:
-            message[type.field] = unspell(
-                SCHEMA["TensorProto"][type.field], body.replace(",", " ").split()
-            )
+            literals = body.replace(",", " ").split()
+            message[type.field] = unspell(SCHEMA["TensorProto"][type.field], literals)
         messages.append(message)
     return messages
+
+
+def read_model(data: bytes) -> Message:
+    """The tensors of a printed model that has the form of `write_model`'s."""
+    constants = read_constants(data)
+    if len(constants) != 2:
+        raise ValueError(f"no constant in {data.partition(b' w = ')[2][:20]!r}")
+    initializer, constant = constants
+    return {"graph": {"initializer": [initializer], "node": [{"attribute": [{"t": constant}]}]}}
+
+
+def _unquote(quoted: str) -> bytes:
+    return re.sub(r"(?s)\\(.)", r"\1", quoted[1:-1]).encode()

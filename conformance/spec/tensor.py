@@ -5,14 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .types import STRING, ElementType, element_type
 
-Words = NDArray[Any]
+Words = np.ndarray  # bit patterns as unsigned integers, or the `bytes` of strings
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,8 +32,11 @@ class Tensor:
         if min(shape, default=0) < 0 or len(given) != math.prod(shape) * type.lanes:
             raise ValueError(f"{len(given)} patterns do not make a {type} of shape {list(shape)}")
         for pattern in given:
-            fits = isinstance(pattern, int) and 0 <= pattern <= type.mask
-            if not (isinstance(pattern, bytes) if type is STRING else fits):
+            if type is STRING:
+                fits = isinstance(pattern, bytes)
+            else:
+                fits = isinstance(pattern, int) and 0 <= pattern <= type.mask
+            if not fits:
                 raise ValueError(f"{pattern!r} is not a bit pattern of {type}")
         return cls.from_words(type, shape, np.array(given, object))
 
@@ -53,8 +54,14 @@ class Tensor:
         return np.frombuffer(self.bits, f">u{self.type.width}")
 
     @property
-    def patterns(self) -> list[Any]:
+    def patterns(self) -> list[int | bytes]:
         return list(self.words.tolist())
+
+    @property
+    def strings(self) -> tuple[bytes, ...]:
+        """The elements of a STRING tensor."""
+        assert isinstance(self.bits, tuple)
+        return self.bits
 
     @property
     def size(self) -> int:
@@ -69,6 +76,12 @@ class Tensor:
         words = self.words[start * lanes : (start + count) * lanes]
         return Tensor.from_words(self.type, (len(words) // lanes,), words)
 
+    def transposed(self) -> Tensor:
+        """With the axes in reverse order."""
+        order = np.arange(self.size).reshape(self.shape).T
+        elements = self.words.reshape(-1, self.type.lanes)
+        return Tensor.from_words(self.type, order.shape, elements[order.ravel()])
+
     def __repr__(self) -> str:
-        shown = (repr(p) if self.type is STRING else hex(p) for p in self.patterns)
+        shown = (hex(p) if isinstance(p, int) else repr(p) for p in self.patterns)
         return f"Tensor.of({self.type.name!r}, {self.shape}, [{', '.join(shown)}])"

@@ -14,7 +14,7 @@ import numpy as np
 from .schema import ENUMS, SCHEMA, Field, Message
 from .tensor import Words
 from .types import DOUBLE, FLOAT
-from .values import holding, numbers
+from .values import from_values, numbers
 
 _FLOATS = {"float": FLOAT, "double": DOUBLE}
 _JSON_FLOATS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
@@ -26,23 +26,29 @@ def spell(field: Field, entries: Words) -> list[str]:
     """The entries of a packed field in decimal, exactly."""
     if field.kind in _FLOATS:
         return [repr(value) for value in numbers(_FLOATS[field.kind], entries).tolist()]
-    return [
-        str(n) for n in (entries if field.kind == "uint64" else entries.view(np.int64)).tolist()
-    ]
+    if field.kind != "uint64":
+        entries = entries.view(np.int64)
+    return [str(number) for number in entries.tolist()]
 
 
 def unspell(field: Field, spelled: list[str]) -> Words:
     if field.kind in _FLOATS:
         with np.errstate(over="ignore"):
-            values = holding(_FLOATS[field.kind], np.array([float(text) for text in spelled]))
+            values = from_values(_FLOATS[field.kind], np.array([float(text) for text in spelled]))
         return values.words.astype(np.uint64)
     return np.array([int(text) % 2**64 for text in spelled], np.uint64)
 
 
 def _items(kind: str, message: Message) -> Iterator[tuple[Field, list[Any]]]:
+    """Each field with a list of its values, whether it repeats or not."""
     for name, value in message.items():
         field = SCHEMA[kind][name]
-        yield field, spell(field, value) if field.packed else value if field.repeated else [value]
+        if field.packed:
+            yield field, spell(field, value)
+        elif field.repeated:
+            yield field, value
+        else:
+            yield field, [value]
 
 
 def _json_tree(kind: str, message: Message) -> dict[str, Any]:
@@ -55,10 +61,11 @@ def _json_tree(kind: str, message: Message) -> dict[str, Any]:
             return base64.b64encode(value).decode()
         return int(value) if field.kind in ("int32", "enum") else str(value)
 
-    return {
-        field.name: [leaf(field, v) for v in values] if field.repeated else leaf(field, values[0])
-        for field, values in _items(kind, message)
-    }
+    tree = {}
+    for field, values in _items(kind, message):
+        leaves = [leaf(field, value) for value in values]
+        tree[field.name] = leaves if field.repeated else leaves[0]
+    return tree
 
 
 def write_json(kind: str, message: Message) -> bytes:
@@ -74,14 +81,16 @@ def write_textproto(kind: str, message: Message) -> bytes:
             value = '"' + "".join(f"\\{octet:03o}" for octet in octets) + '"'
         return f"{field.name}: {value}"
 
-    return " ".join(line(f, v) for f, values in _items(kind, message) for v in values).encode()
+    lines = [line(field, value) for field, values in _items(kind, message) for value in values]
+    return " ".join(lines).encode()
 
 
 def _message(kind: str, tree: dict[str, Any], decode: Callable[[Field, str], bytes]) -> Message:
     """Give types to a parsed tree, whose leaves are all text."""
     message = {}
     for name, found in tree.items():
-        field = SCHEMA[kind].get(re.sub("[A-Z]", lambda upper: f"_{upper[0].lower()}", name))
+        snake_case = re.sub("[A-Z]", lambda upper: f"_{upper[0].lower()}", name)
+        field = SCHEMA[kind].get(snake_case)
         if not field:
             continue
         values: Any = found if isinstance(found, list) else [found]
@@ -100,12 +109,11 @@ def _message(kind: str, tree: dict[str, Any], decode: Callable[[Field, str], byt
 
 
 def read_json(kind: str, data: bytes) -> Message:
-    tree = json.loads(data, parse_int=str, parse_float=str)
-    return _message(
-        kind,
-        tree,
-        lambda f, text: base64.b64decode(text, b"-_") if f.kind == "bytes" else text.encode(),
-    )
+    def decode(field: Field, text: str) -> bytes:
+        # ProtoJSON allows the URL-safe alphabet too.
+        return base64.b64decode(text, b"-_") if field.kind == "bytes" else text.encode()
+
+    return _message(kind, json.loads(data, parse_int=str, parse_float=str), decode)
 
 
 def read_textproto(kind: str, data: bytes) -> Message:
@@ -118,8 +126,7 @@ def read_textproto(kind: str, data: bytes) -> Message:
             tree.setdefault(name, []).append(block() if value == "{" else value)
         return tree
 
-    return _message(
-        kind,
-        block(),
-        lambda _, text: codecs.decode(text[1:-1].encode(), "unicode_escape").encode("latin-1"),
-    )
+    def unescape(field: Field, quoted: str) -> bytes:
+        return codecs.decode(quoted[1:-1].encode(), "unicode_escape").encode("latin-1")
+
+    return _message(kind, block(), unescape)

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from .schema import SCHEMA, Field, Message
 from .tensor import Words
 
-VARINT, FIXED64, LENGTH, FIXED32 = 0, 1, 2, 5
-FLOAT_WIDTHS = {"float": 4, "double": 8}
-_BY_NUMBER = {kind: {f.number: f for f in fields.values()} for kind, fields in SCHEMA.items()}
+# Wire types.
+VARINT = 0
+FIXED64 = 1
+LENGTH = 2
+FIXED32 = 5
+
+_FIXED_SIZES = {FIXED32: 4, FIXED64: 8}
+_FLOAT_WIRE_TYPES = {"float": FIXED32, "double": FIXED64}
+_BY_NUMBER = {
+    kind: {field.number: field for field in fields.values()} for kind, fields in SCHEMA.items()
+}
+_MORE = 0x80  # set in each byte of a varint but the last
+_LOW_SEVEN = 0x7F
+_LONGEST_VARINT = 10
 _SHIFTS = np.arange(0, 64, 7, dtype=np.uint64)
 
 
@@ -22,101 +31,130 @@ def write(kind: str, message: Message) -> bytes:
             continue
         given = message[field.name]
         if field.packed:
-            given = [_pack(field, given)] if len(given) else []
-        for value in given if field.repeated else [given]:
-            if isinstance(value, int):
-                parts += _varint(field.number << 3 | VARINT), _varint(value % 2**64)
-                continue
-            if isinstance(value, dict):
-                value = write(field.kind, value)
-            elif isinstance(value, str):
-                value = value.encode()
-            parts += _varint(field.number << 3 | LENGTH), _varint(len(value)), value
+            values = [_pack(field, given)] if len(given) else []
+        else:
+            values = given if field.repeated else [given]
+        for value in values:
+            parts += _encoded(field, value)
     return b"".join(parts)
+
+
+def _encoded(field: Field, value: int | bytes | str | Message) -> tuple[bytes, ...]:
+    if isinstance(value, int):
+        return _varint((field.number << 3) | VARINT), _varint(value % 2**64)
+    if isinstance(value, dict):
+        value = write(field.kind, value)
+    elif isinstance(value, str):
+        value = value.encode()
+    return _varint((field.number << 3) | LENGTH), _varint(len(value)), value
 
 
 def read(kind: str, data: bytes) -> Message:
     """Parse any valid spelling, and skip fields that the schema lacks. Raises ValueError."""
-    chunks: dict[Field, list[tuple[int, bytes]]] = {}
+    chunks: dict[Field, list[bytes]] = {}
     position = 0
     while position < len(data):
         tag, start = _read_varint(data, position)
-        wire_type = tag & 7
+        number, wire_type = divmod(tag, 8)
+        if number == 0:
+            raise ValueError(f"field number 0 at offset {position}")
         if wire_type == VARINT:
-            position = _read_varint(data, start)[1]
+            _, position = _read_varint(data, start)
         elif wire_type == LENGTH:
             length, start = _read_varint(data, start)
             position = start + length
-        elif wire_type in (FIXED32, FIXED64):
-            position = start + (4 if wire_type == FIXED32 else 8)
+        elif wire_type in _FIXED_SIZES:
+            position = start + _FIXED_SIZES[wire_type]
         else:
             raise ValueError(f"wire type {wire_type} at offset {position}")
         if position > len(data):
-            raise ValueError(f"field {tag >> 3} runs past the end")
-        if field := _BY_NUMBER[kind].get(tag >> 3):
-            chunks.setdefault(field, []).append((wire_type, data[start:position]))
+            raise ValueError(f"field {number} runs past the end")
+        if field := _BY_NUMBER[kind].get(number):
+            if not _may_arrive_as(field, wire_type):
+                raise ValueError(f"{field.name} has the wrong wire type")
+            chunks.setdefault(field, []).append(data[start:position])
     return {field.name: _value(field, found) for field, found in chunks.items()}
 
 
-def _value(field: Field, found: list[tuple[int, bytes]]) -> Any:
-    scalar = {"float": FIXED32, "double": FIXED64}.get(field.kind, VARINT)
-    numeric = field.kind not in ("bytes", "string", *SCHEMA)
-    allowed = {scalar, LENGTH if field.repeated else scalar} if numeric else {LENGTH}
-    if any(wire_type not in allowed for wire_type, _ in found):
-        raise ValueError(f"{field.name} has the wrong wire type")
-    values: list[Any] = [chunk for _, chunk in found]
-    if numeric:
+def _is_numeric(field: Field) -> bool:
+    return field.kind not in ("bytes", "string") and field.kind not in SCHEMA
+
+
+def _may_arrive_as(field: Field, wire_type: int) -> bool:
+    if not _is_numeric(field):
+        return wire_type == LENGTH
+    if wire_type == LENGTH:  # any repeated number may be packed
+        return field.repeated
+    return wire_type == _FLOAT_WIRE_TYPES.get(field.kind, VARINT)
+
+
+def _value(field: Field, chunks: list[bytes]) -> object:
+    values: list[object]
+    if field.kind in SCHEMA:
+        if not field.repeated:
+            # A message that is sent twice is merged, which is the same as joining its bytes.
+            chunks = [b"".join(chunks)]
+        values = [read(field.kind, chunk) for chunk in chunks]
+    elif field.kind == "string":
+        values = [chunk.decode() for chunk in chunks]
+    elif field.kind == "bytes":
+        values = list(chunks)
+    else:
         # Packed or not, the chunks joined are the packed form.
-        entries = _unpack(field, b"".join(values))
+        entries = _unpack(field, b"".join(chunks))
         if field.packed:
             return entries
         values = entries.view(np.int64).tolist()
-    elif field.kind == "string":
-        values = [value.decode() for value in values]
-    elif field.kind in SCHEMA:
-        # A message that is sent twice is merged, which is the same as joining its bytes.
-        values = [read(field.kind, v) for v in (values if field.repeated else [b"".join(values)])]
     return values if field.repeated else values[-1]
 
 
 def _varint(value: int) -> bytes:
-    if value < 0x80:
-        return bytes((value,))
-    return bytes((value & 0x7F | 0x80,)) + _varint(value >> 7)
+    if value < _MORE:
+        return bytes([value])
+    return bytes([(value & _LOW_SEVEN) | _MORE]) + _varint(value >> 7)
 
 
 def _read_varint(data: bytes, start: int) -> tuple[int, int]:
+    """The value, and the offset after it."""
     value = 0
-    for index, byte in enumerate(data[start : start + 10]):
-        value |= (byte & 0x7F) << 7 * index
-        if byte < 0x80:
+    for index, byte in enumerate(data[start : start + _LONGEST_VARINT]):
+        value |= (byte & _LOW_SEVEN) << (7 * index)
+        if byte < _MORE:
             return value, start + index + 1
     raise ValueError(f"unfinished varint at offset {start}")
 
 
+def _little_endian_words(field: Field) -> str:
+    return f"<u{_FIXED_SIZES[_FLOAT_WIRE_TYPES[field.kind]]}"
+
+
 def _pack(field: Field, entries: Words) -> bytes:
-    if field.kind in FLOAT_WIDTHS:
-        return entries.astype(f"<u{FLOAT_WIDTHS[field.kind]}").tobytes()
+    if field.kind in _FLOAT_WIRE_TYPES:
+        return entries.astype(_little_endian_words(field)).tobytes()
+    # One row for each entry, and one column for each byte that its varint may have.
     longest = len(_varint(int(entries.max())))
-    rest = entries[:, None] >> _SHIFTS[:longest]
-    groups = rest.astype(np.uint8) & 0x7F | (rest > 0x7F).view(np.uint8) << 7
-    used = rest != 0
+    remaining = entries[:, None] >> _SHIFTS[:longest]
+    octets = remaining.astype(np.uint8) & _LOW_SEVEN
+    octets[remaining > _LOW_SEVEN] |= _MORE
+    used = remaining != 0
     used[:, 0] = True
-    return bytes(groups[used])
+    return bytes(octets[used])
 
 
 def _unpack(field: Field, data: bytes) -> Words:
-    if field.kind in FLOAT_WIDTHS:
-        return np.frombuffer(data, f"<u{FLOAT_WIDTHS[field.kind]}").astype(np.uint64)
+    if field.kind in _FLOAT_WIRE_TYPES:
+        return np.frombuffer(data, _little_endian_words(field)).astype(np.uint64)
     octets = np.frombuffer(data, np.uint8)
-    if data.isascii():
+    if data.isascii():  # each byte is a whole varint
         return octets.astype(np.uint64)
-    ends = np.flatnonzero(octets < 0x80) + 1
+    ends = np.flatnonzero(octets < _MORE) + 1
     lengths = np.diff(ends, prepend=0)
-    if octets[-1] >= 0x80 or lengths.max() > 10:
+    if octets[-1] >= _MORE or lengths.max() > _LONGEST_VARINT:
         raise ValueError(f"unfinished varint in {field.name}")
     starts = ends - lengths
-    shifts = _SHIFTS[np.arange(len(octets)) - np.repeat(starts, lengths)]
-    entries: Words = np.bitwise_or.reduceat((octets & 0x7F).astype(np.uint64) << shifts, starts)
-    # Parsers keep only the low 32 bits of an int32.
-    return entries.astype(np.int32).astype(np.uint64) if field.kind == "int32" else entries
+    place_in_varint = np.arange(len(octets)) - np.repeat(starts, lengths)
+    groups = (octets & _LOW_SEVEN).astype(np.uint64) << _SHIFTS[place_in_varint]
+    entries: Words = np.bitwise_or.reduceat(groups, starts)
+    if field.kind == "int32":  # parsers keep only the low 32 bits
+        return entries.astype(np.int32).astype(np.uint64)
+    return entries

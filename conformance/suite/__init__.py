@@ -1,1 +1,1 @@
-"""The tests that users run."""
+"""The rules: one test for each clause that ONNX requires."""

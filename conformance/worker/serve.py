@@ -6,28 +6,51 @@ import faulthandler
 import os
 import signal
 import sys
+from typing import TYPE_CHECKING
+
+from ..errors import CannotRun
+from ..protocol.frames import FrameReader, encode
+
+if TYPE_CHECKING:
+    from .loading import Parameters
+
+GRACE = 2  # seconds that the suite gets to notice a hang first
 
 
-def serve(implementation: str, paths: list[str], timeout: float) -> None:
+def serve(implementation: str, parameters: Parameters, paths: list[str], timeout: float) -> None:
     # The pipes move out of the library's reach, so that its prints cannot corrupt a frame.
     source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
-    # Last, so that an onnx checkout in the current folder does not hide the onnx under test.
-    sys.path[:] = dict.fromkeys([*filter(None, sys.path), *paths])
+    # Ours come last, so that an onnx checkout in the current folder hides no onnx under test.
+    installed = [path for path in sys.path if path]
+    sys.path[:] = installed + [path for path in paths if path not in installed]
 
-    from .frames import Frames
-    from .testee import Testee
+    def send(value: object) -> None:
+        sink.writelines(encode(value))
+        sink.flush()
 
-    frames, testee = Frames(source, sink), Testee(implementation)
-    frames.send(testee.hello())
-    # A hung worker ends itself, since it may be on another host, or its parent may be gone.
-    alarm = getattr(signal, "alarm", int)
+    from .testee import Testee  # only now, since it imports NumPy
+
+    try:
+        testee = Testee(implementation, parameters)
+    except CannotRun as error:
+        send({"mistake": str(error)})
+        return
+    send(testee.greeting())
+    reader = FrameReader(source)
     while source.peek(1):
-        request = frames.receive()
-        alarm(int(timeout) + 2)
-        for answer in testee.answers(request["operation"], request["cases"]):
-            frames.send(answer)
-            alarm(int(timeout) + 2)
-        alarm(0)
+        request = reader.read()
+        _end_after(int(timeout) + GRACE)
+        for answer in testee.answers(request):
+            _end_after(0)  # waiting for the suite to read is no hang
+            send(answer)
+            _end_after(int(timeout) + GRACE)
+        _end_after(0)
+
+
+def _end_after(seconds: int) -> None:
+    """A hung worker ends itself, since it may be on another host, or its parent may be gone."""
+    if sys.platform != "win32":
+        signal.alarm(seconds)

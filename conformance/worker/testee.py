@@ -2,59 +2,49 @@
 
 from __future__ import annotations
 
-import importlib
+import inspect
+import os
 import platform
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from ..adapters.protocol import BUILT_IN, Adapter
+from ..adapters.built_in import BUILT_IN
+from ..protocol.frames import PROTOCOL
 from .bridge import Bridge
-from .frames import PROTOCOL
+from .loading import Parameters, load
+from .mistakes import mistake_in
 
-_NESTED = (list, dict)
 _LIBRARIES = ("onnx", "numpy", "ml_dtypes", "google.protobuf")
-
-
-def load(implementation: str) -> Adapter:
-    if implementation in BUILT_IN:
-        module = importlib.import_module(f"..adapters.{BUILT_IN[implementation]}", __package__)
-        attribute = "adapter"
-    else:
-        name, attribute = implementation.split(":")
-        module = importlib.import_module(name)
-    found = getattr(module, attribute)
-    adapter: Adapter = found() if isinstance(found, type) else found
-    return adapter
-
-
-def _state(given: Any) -> Any:
-    if isinstance(given, list):
-        return list(given)
-    return given.shape, given.dtype, given.tolist() if given.dtype.hasobject else given.tobytes()
+_BUILT_IN_FOLDER = os.path.dirname(os.path.dirname(load.__code__.co_filename))
 
 
 class Testee:
-    def __init__(self, implementation: str) -> None:
-        self._adapter = load(implementation)
+    def __init__(self, implementation: str, parameters: Parameters) -> None:
+        self._is_built_in = implementation in BUILT_IN
+        self._adapter, module = load(implementation, parameters)
+        self._files = {getattr(module, "__file__", None)}
+        for function in self._adapter.operations.values():
+            if inspect.isfunction(function) or inspect.ismethod(function):
+                self._files.add(function.__code__.co_filename)
         self._bridge = Bridge(self._adapter.types, getattr(self._adapter, "dtypes", {}))
         self._bridge.prove()
 
-    def hello(self) -> dict[str, Any]:
+    def greeting(self) -> dict[str, object]:
         adapter = self._adapter
         lacks = getattr(adapter, "lacks", {})
-        loaded = [name for name in _LIBRARIES if name in sys.modules]
+        versions = {"python": platform.python_version()}
+        for name in _LIBRARIES:
+            if name in sys.modules:
+                versions[name.rpartition(".")[2]] = sys.modules[name].__version__
         return {
             "protocol": PROTOCOL,
             "name": adapter.name,
             "version": adapter.version,
-            "versions": {
-                "python": platform.python_version(),
-                **{name.split(".")[-1]: sys.modules[name].__version__ for name in loaded},
-            },
+            "versions": versions,
             "byteorder": sys.byteorder,
             "platform": f"{platform.system()} {platform.machine()}",
             "operations": {
@@ -62,57 +52,83 @@ class Testee:
                 for operation in adapter.operations
             },
             "widened": sorted(self._bridge.widened),
+            "checkout": _onnx_checkout(),
             # For reproductions.
             "functions": {
-                operation: [getattr(function, "__module__", ""), getattr(function, "__name__", "")]
+                operation: [function.__module__, function.__name__]
                 for operation, function in adapter.operations.items()
+                if self._is_built_in and inspect.isfunction(function)
             },
-            "dtypes": {name: repr(d) for name, d in self._bridge.dtypes.items() if d.names},
+            "dtypes": {
+                name: repr(dtype) for name, dtype in self._bridge.dtypes.items() if dtype.names
+            },
         }
 
-    def answers(self, operation: str, cases: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        function = self._adapter.operations[operation]
+    def answers(self, request: dict[str, Any]) -> Iterator[dict[str, object]]:
+        function = self._adapter.operations[request["operation"]]
         # Only the answer is judged, whatever the user's warning filters would make of a warning.
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            for case in cases:
+            for case in request["cases"]:
                 yield self._answer(function, case)
 
-    def _answer(self, function: Any, case: dict[str, Any]) -> dict[str, Any]:
-        inputs: list[tuple[Any, Any]] = []
-        arguments = self._build(case, inputs)
+    def _answer(self, function: Callable[..., object], case: dict[str, Any]) -> dict[str, object]:
+        inputs: list[object] = []
+        arguments = {name: self._built(value, inputs) for name, value in case.items()}
+        before = [_state(given) for given in inputs]
+        answer: dict[str, object]
         try:
-            answer = {"result": function(**arguments)}
-        except Exception as error:
+            result = function(**arguments)
+        except BaseException as error:
+            if mistake := mistake_in(error, self._is_adapter_file):
+                return {"mistake": mistake}
+            if not isinstance(error, Exception):
+                raise
             answer = {"error": f"{type(error).__name__}: {error}"}
         else:
-            answer["result"] = self._plain(answer["result"])
-        for given, before in inputs:
-            if _state(given) != before:
-                answer["changed"] = True
+            answer = {"result": self._plain(result)}
+        if [_state(given) for given in inputs] != before:
+            answer["changed"] = True
         return answer
 
-    def _build(self, value: Any, inputs: list[tuple[Any, Any]]) -> Any:
-        if isinstance(value, list):
-            return [self._build(v, inputs) if isinstance(v, _NESTED) else v for v in value]
-        if "bits" not in value:
-            return {
-                key: self._build(v, inputs) if isinstance(v, _NESTED) else v
-                for key, v in value.items()
-            }
-        array = self._bridge.array(value)
-        inputs.append((array, _state(array)))
-        return array
+    def _is_adapter_file(self, path: str) -> bool:
+        return path in self._files or path.startswith(_BUILT_IN_FOLDER)
 
-    def _plain(self, value: Any) -> Any:
-        if isinstance(value, (bytes, int, type(None))):
+    def _built(self, value: object, inputs: list[object]) -> object:
+        """An argument with real arrays in it. Each is added to `inputs`."""
+        if isinstance(value, list):
+            return [self._built(item, inputs) for item in value]
+        if not isinstance(value, dict):
             return value
-        if isinstance(value, (np.ndarray, np.generic)):
+        if "bits" not in value:
+            return {key: self._built(item, inputs) for key, item in value.items()}
+        inputs.append(self._bridge.build(value))
+        return inputs[-1]
+
+    def _plain(self, value: object) -> object:
+        if isinstance(value, (np.ndarray, np.generic)) and not isinstance(value, bytes):
             return self._bridge.describe(value)
+        if isinstance(value, (bytes, str, int, type(None))):
+            return value
         if isinstance(value, (list, tuple)):
             return [self._plain(item) for item in value]
         if isinstance(value, dict):
             return {str(key): self._plain(item) for key, item in value.items()}
         if isinstance(value, (bytearray, memoryview)):
             return bytes(value)
-        return value if isinstance(value, str) else f"<{type(value).__name__}>"
+        return f"<{type(value).__name__}>"
+
+
+def _state(given: Any) -> object:
+    """All that a call could change in an array or a list."""
+    if isinstance(given, list):
+        return list(given)
+    content = given.tolist() if given.dtype.hasobject else given.tobytes()
+    return given.shape, given.dtype, content
+
+
+def _onnx_checkout() -> str | None:
+    """The source tree that onnx is imported from, as after `pip install -e`."""
+    file = getattr(sys.modules.get("onnx"), "__file__", None) or ""
+    folder = os.path.dirname(os.path.dirname(file))
+    return folder if file and os.path.exists(os.path.join(folder, "VERSION_NUMBER")) else None

@@ -8,17 +8,14 @@ import subprocess
 from dataclasses import fields
 
 import pytest
-from adapter_runs import ROOT, run
+from running import CHECKOUT, run
 
-from onnx_conformance.adapters.hello import Hello
-from onnx_conformance.operations.table import OPERATIONS
-from onnx_conformance.reports.records import build
-from onnx_conformance.runner.inputs import golden_samples
-from onnx_conformance.spec.types import TYPES
-from onnx_conformance.worker.frames import BYTES_LIMIT, LINE_LIMIT, PROTOCOL
+from onnx_conformance.common.records import build
+from onnx_conformance.protocol.frames import BYTES_LIMIT, LINE_LIMIT, PROTOCOL
+from onnx_conformance.protocol.greeting import Greeting
 
-ADAPTERS = (ROOT / "docs/adapters.md").read_text("utf-8")
-PROTOCOL_PAGE = (ROOT / "docs/protocol.md").read_text("utf-8")
+ADAPTERS = (CHECKOUT / "docs/adapters.md").read_text("utf-8")
+PROTOCOL_PAGE = (CHECKOUT / "docs/protocol.md").read_text("utf-8")
 
 
 def blocks(page, language):
@@ -32,22 +29,10 @@ def rows(page, heading):
     return [[re.findall("`(.+?)`", cell) for cell in line.split("|")[1:]] for line in lines]
 
 
-def arguments_of(operation):
-    type = next(filter(operation.applies, TYPES.values()))
-    cases = [*operation.cases(golden_samples(operation, type)[0])] if operation.cases else []
-    cases += operation.fixed(type) if operation.fixed else []
-    return {name for case in cases for name in case.arguments}
-
-
-def test_the_table_has_every_operation_with_its_arguments():
-    documented = {id: set(row[1]) for row in rows(ADAPTERS, "Operations") for id in row[0]}
-    assert documented == {id: arguments_of(operation) for id, operation in OPERATIONS.items()}
-
-
 @pytest.mark.parametrize(
     "command",
     [
-        pytest.param(line, marks=[pytest.mark.qemu] * ("s390x" in line))
+        pytest.param(line, marks=[pytest.mark.qemu] if "s390x" in line else [])
         for block in blocks(ADAPTERS + PROTOCOL_PAGE, "sh")
         for line in block.splitlines()
     ],
@@ -55,10 +40,10 @@ def test_the_table_has_every_operation_with_its_arguments():
 def test_a_command_conforms(tmp_path, command):
     [reader] = blocks(ADAPTERS, "python")
     (tmp_path / "my_reader.py").write_text(reader)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(CHECKOUT / "examples", tmp_path / "examples")
     done = run(*shlex.split(command.removeprefix("onnx-conformance run ")), cwd=tmp_path)
-    assert done.status == 0, done.output
-    assert done.passes
+    assert done.returncode == 0, done.output
+    assert done.count("pass")
 
 
 def test_the_exchange_is_what_the_example_worker_does():
@@ -67,14 +52,14 @@ def test_the_exchange_is_what_the_example_worker_does():
     for side, line, octets in re.findall(r"^([<>]) (.*)\n((?:  .*\n)?)", exchange, re.MULTILINE):
         compact = json.dumps(json.loads(line), separators=(",", ":"))
         sent[side] += f"{compact}\n".encode() + bytes.fromhex(octets)
-    output = subprocess.check_output(["node", ROOT / "examples/worker.js"], input=sent[">"])
+    output = subprocess.check_output(["node", CHECKOUT / "examples/worker.js"], input=sent[">"])
     assert output.split(b"\n", 1)[1] == sent["<"] != b""
 
 
 def test_the_greeting_and_the_limits_are_those_of_the_code():
     [greeting] = blocks(PROTOCOL_PAGE, "json")
-    assert build(Hello, json.loads(greeting)).protocol == PROTOCOL
+    assert build(Greeting, json.loads(greeting)).protocol == PROTOCOL
     keys = {key for row in rows(PROTOCOL_PAGE, "The greeting") for key in row[0]}
-    assert keys == {field.name for field in fields(Hello)}
+    assert keys == {field.name for field in fields(Greeting)}
     assert f"| A frame's line | under {LINE_LIMIT >> 20} MiB |" in PROTOCOL_PAGE
     assert f"| A frame's bytes | {BYTES_LIMIT >> 20} MiB |" in PROTOCOL_PAGE

@@ -5,9 +5,9 @@ import shlex
 import sys
 
 import pytest
-from adapter_runs import run
+from running import run
 
-from onnx_conformance.worker.frames import BYTES_LIMIT, LINE_LIMIT
+from onnx_conformance.protocol.frames import BYTES_LIMIT, LINE_LIMIT
 
 GREETING = {
     "protocol": 1,
@@ -46,7 +46,7 @@ def run_program(folder, greet=GREET, answer=ANSWER):
 
 
 def assert_ends(done, status, message):
-    assert (done.status, done.passes) == (status, 0), done.output
+    assert (done.returncode, done.count("pass")) == (status, 0), done.output
     assert message in done.output
     assert "Traceback" not in done.output
     assert "suite itself" not in done.output
@@ -58,7 +58,7 @@ def greeting(**changes):
 
 def test_the_program_passes_when_nothing_is_spoilt(tmp_path):
     done = run_program(tmp_path)
-    assert (done.status, done.passes) == (0, 1), done.output
+    assert (done.returncode, done.count("pass")) == (0, 1), done.output
 
 
 GREETINGS = {
@@ -132,6 +132,11 @@ def test_a_missing_or_wrongly_typed_answer_fails_its_case(tmp_path, answer, outc
 def test_a_program_that_never_reads_cannot_block_a_large_request(tmp_path):
     greet = greeting(operations={"from_array": ["FLOAT"]}) + f"; {HANG}"
     assert_ends(run_program(tmp_path, greet=greet), 2, "hung 5 times")
+
+
+def test_a_program_can_own_up_to_a_mistake(tmp_path):
+    done = run_program(tmp_path, answer=line({"mistake": "no such codec"}))
+    assert_ends(done, 2, "went wrong in type_map: no such codec")
 
 
 def test_a_program_that_is_not_there(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -11,10 +12,9 @@ from pathlib import Path
 import pytest
 
 from onnx_conformance import golden
-from onnx_conformance.judge.mismatch import PATTERNS
-from onnx_conformance.operations.table import OPERATIONS
+from onnx_conformance.arrays.layouts import LAYOUTS
+from onnx_conformance.judge.patterns import PATTERNS
 from onnx_conformance.runner.settings import OPTIONS
-from onnx_conformance.worker.layouts import LAYOUTS
 
 CHECKOUT = Path(__file__).parents[2]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -76,19 +76,17 @@ def test_the_sample_vector_is_a_committed_one():
     assert json.loads(sample) in json.loads((golden.FOLDER / "FLOAT.json").read_text())["vectors"]
 
 
-def test_every_rule_is_documented_with_its_source():
-    by_rule = {}
-    for operation in OPERATIONS.values():
-        by_rule.setdefault(operation.rule, []).append(f"`{operation.id}`")
-    rows = [f"| {', '.join(ids)} | {rule} |" for rule, ids in by_rule.items()]
-    assert [row for row in rows if row not in page("docs/rules.md")] == []
+@pytest.mark.parametrize("name", ["docs/rules.md", "docs/operations.md"])
+def test_a_generated_page_is_up_to_date(name):
+    pages = runpy.run_path(str(CHECKOUT / "scripts/reference.py"))["pages"]()
+    assert pages[name] == page(name), "run scripts/reference.py"
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
     [
         ("docs/findings.md", [f"`{pattern}`" for pattern in PATTERNS]),
-        ("docs/running.md", [f"`--{option}" for option in OPTIONS]),
+        ("docs/running.md", [f"`--{option.name}" for option in OPTIONS]),
         ("docs/strategies.md", [f"`{name}`" for name in LAYOUTS.keys() - {"list", "scalar"}]),
     ],
 )

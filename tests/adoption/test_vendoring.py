@@ -1,13 +1,12 @@
 """A downstream project, with its own conftest.py, tests and faulty converter, vendors the suite."""
 
+import ast
 import json
-import os
-import subprocess
-import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
+from running import run_pytest
 
 FOLDER = "tests/third party/onnx-bytes"
 PROJECT = {
@@ -53,9 +52,8 @@ def project(tmp_path, cli):
     return tmp_path
 
 
-def pytest_in(project, *arguments, flags=(), **options):
-    command = [sys.executable, *flags, "-m", "pytest", "-q", *arguments]
-    return subprocess.run(command, cwd=project, capture_output=True, text=True, **options)
+def pytest_in(project, *arguments, **options):
+    return run_pytest(*arguments, cwd=project, **options)
 
 
 def test_the_fault_is_found_and_a_baseline_accepts_it(project):
@@ -105,14 +103,25 @@ def test_it_needs_only_pytest_numpy_and_onnx_and_takes_any_line_ends(
     (project / "conftest.py").unlink()
 
     def cells():
-        variables = os.environ | {"PYTHONPATH": str(site)}
+        variables = {"PYTHONPATH": str(site)}
         done = pytest_in(
-            project, FOLDER, *SMALL, "--conformance-report=r.json", flags=["-S"], env=variables
+            project,
+            FOLDER,
+            *SMALL,
+            "--conformance-report=r.json",
+            flags=["-S"],
+            variables=variables,
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return json.loads((project / "r.json").read_text())["runs"][0]["cells"]
 
     before = cells()
+    bare = {"flags": ["-S"], "variables": {"PYTHONPATH": str(site)}}
+    verdict = pytest_in(project, FOLDER, *SMALL, **bare).verdict
+    assert verdict.endswith("generated input (Hypothesis is not installed)")
+    updating = ("--conformance-baseline=b.toml", "--conformance-update-baseline")
+    refused = pytest_in(project, FOLDER, *updating, **bare)
+    assert (refused.returncode, "needs tomlkit" in refused.output) == (2, True)
     for path in (project / FOLDER).rglob("*.*"):
         if path.suffix != ".pyc":
             path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
@@ -170,3 +179,23 @@ def test_the_vectors_alone(cli, tmp_path):
     names = {path.name for path in (tmp_path / "v").iterdir()}
     assert names == {"vectors", "vectors.schema.json", "LICENSE", "VENDORED.json", ".gitattributes"}
     assert len(list((tmp_path / "v/vectors").iterdir())) == 28
+
+
+def test_a_copy_holds_only_what_it_can_reach(project):
+    package = project / FOLDER / "test_onnx_conformance"
+    # Workers get the adapters and the rest of `worker` as text, and reproductions quote `helpers`.
+    pending = ["conftest.py", "worker/serve.py", "worker/boot.py", "reproductions/helpers.py"]
+    pending = [package / name for name in pending]
+    pending += [*package.glob("suite/*.py"), *package.glob("adapters/**/*.py")]
+    reached = set()
+    while pending:
+        if (path := pending.pop()) in reached or not path.exists():
+            continue
+        reached.add(path)
+        pending.append(path.with_name("__init__.py"))
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+                for target in (module, *(module / alias.name for alias in node.names)):
+                    pending += [target.with_suffix(".py"), target / "__init__.py"]
+    assert set(package.rglob("*.py")) - reached == set()

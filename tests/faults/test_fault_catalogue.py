@@ -6,12 +6,15 @@ from fnmatch import filter as matching
 
 import pytest
 
-from onnx_conformance.adapters.hello import Hello
-from onnx_conformance.faults.catalogue import Entry, entries, identify, parse, release
-from onnx_conformance.judge.mismatch import PATTERNS
+from onnx_conformance.common.records import Malformed
+from onnx_conformance.common.versions import release_of
+from onnx_conformance.faults import catalogue
+from onnx_conformance.faults.catalogue import Entry, entries, entries_for, parse
+from onnx_conformance.judge.mismatch import Excerpt
+from onnx_conformance.judge.patterns import PATTERNS
 from onnx_conformance.operations.table import OPERATIONS
-from onnx_conformance.reports.model import Excerpt, Finding
-from onnx_conformance.reports.records import Malformed
+from onnx_conformance.protocol.greeting import Greeting
+from onnx_conformance.reports.model import Finding
 from onnx_conformance.spec.types import TYPES
 
 # Patterns that say what kind of thing is wrong, and do not predict the answer.
@@ -20,7 +23,11 @@ VAGUE = NEED_DETAIL | {"accepted", "shape", "type", "name", "field", "not-satura
 
 
 def host(version="1.24.0", byteorder="little", machine="x86_64", name="onnx", **versions):
-    return Hello(1, name, version, byteorder, f"Linux {machine}", {}, versions)
+    return Greeting(1, name, version, byteorder, f"Linux {machine}", {}, versions)
+
+
+def identify(finding, greeting):
+    return catalogue.identify(finding, entries_for(greeting))
 
 
 def finding(operation, case, pattern, detail="", actual=None):
@@ -49,6 +56,8 @@ def finding(operation, case, pattern, detail="", actual=None):
     ("version", "affected"),
     [
         ("1.8.1", False),
+        ("1.9", True),
+        ("1.9.0rc1", True),
         ("1.9.0", True),
         ("1.10.0", True),
         ("1.23.0", True),
@@ -67,7 +76,6 @@ def test_a_range_includes_since_and_leaves_out_fixed(version, affected):
     [
         ({}, host(), host(name="onnx-ir")),
         ({"byteorder": "big"}, host(byteorder="big"), host()),
-        ({"machines": ["i686", "armv7l"]}, host(machine="armv7l"), host()),
         ({"package": "numpy", "fixed": "2.0.0"}, host(numpy="1.26.4"), host(numpy="2.0.0")),
         ({"package": "numpy"}, host(numpy="1.26.4"), host()),
     ],
@@ -86,7 +94,10 @@ def test_a_fault_names_the_release_that_fixes_it_and_is_unknown_if_it_comes_back
 
 UNPACKED = finding("model_container.save", "UINT4/specials+one-file", "unpacked")
 NO_SEGMENT = finding(
-    "sequence.sparse", "FLOAT/sparse", "refused", 'ValueError: SparseTensorProto has no "segment"'
+    "sparse.read",
+    "FLOAT/initializer+flat",
+    "refused",
+    'ValueError: SparseTensorProto has no "segment"',
 )
 SHORT = finding("checker", "INT4/too-short+typed", "accepted")
 EMPTIED = finding("to_array.raw", "FLOAT6E2M3/negative-dim", "shape", actual="[0]")
@@ -105,7 +116,7 @@ WRAPPED = finding(
         (UNPACKED, {"patterns": ["bit-order"]}),
         (UNPACKED, {"patterns": ["unexplained"]}),
         (UNPACKED, {"operation": "external.save"}),
-        (UNPACKED, {"type": "UINT8"}),
+        (UNPACKED, {"case": "UINT8/specials+one-file"}),
         (NO_SEGMENT, {"detail": "MemoryError: "}),
         (NO_SEGMENT, {"patterns": ["crashed"]}),
         (SHORT, {"case": "INT4/too-short+raw"}),
@@ -117,6 +128,11 @@ WRAPPED = finding(
 def test_an_open_entry_hides_no_other_wrong_answer(known, change):
     assert identify(known, host()).fixed_in is None
     assert identify(replace(known, **change), host()) is None
+
+
+def test_the_overflow_that_numpy_gives_on_windows_is_the_known_one():
+    windows = replace(WRAPPED, case="UINT64/float64-overflow", actual=Excerpt("", str(2**63)))
+    assert identify(windows, host(machine="AMD64")).id == "saturate-cast-wide-integers"
 
 
 ONE_ENTRY = """
@@ -148,7 +164,7 @@ def test_ids_are_unique():
 def test_an_entry_names_only_what_exists(entry):
     assert entry.symptom
     assert entry.byteorder in (None, "big", "little")
-    assert entry.fixed is None or release(entry.since) < release(entry.fixed)
+    assert entry.fixed is None or release_of(entry.since) < release_of(entry.fixed)
     for symptom in entry.symptom:
         for globs, names in (
             (symptom.operations, OPERATIONS),

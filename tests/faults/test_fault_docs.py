@@ -9,20 +9,23 @@ from pathlib import Path
 
 import pytest
 from release_runs import Stack
+from running import errors_of
 
+from onnx_conformance.common.records import build
 from onnx_conformance.faults.catalogue import entries, parse
+from onnx_conformance.reports.model import Report
 from onnx_conformance.reports.storage import save
 
 ROOT = Path(__file__).parents[2]
-OPEN_FAULTS = runpy.run_path(str(ROOT / "scripts/open_faults.py"))
+UNFIXED = runpy.run_path(str(ROOT / "scripts/unfixed_faults.py"))
 NEWEST = runpy.run_path(str(ROOT / "scripts/releases.py"))["RELEASES"][0]
 MANUAL = (ROOT / "docs/known-faults.md").read_text("utf-8")
 
 
-def test_the_list_of_open_faults_is_up_to_date():
-    assert OPEN_FAULTS["page"]() == MANUAL, "run scripts/open_faults.py"
+def test_the_list_of_unfixed_faults_is_up_to_date():
+    assert UNFIXED["page"]() == MANUAL, "run scripts/unfixed_faults.py"
     scripts = {path.stem for path in (ROOT / "scripts/reproductions").glob("*.py")}
-    assert scripts == {entry.id for entry in OPEN_FAULTS["open_entries"]()}
+    assert scripts == {entry.id for entry in UNFIXED["unfixed_entries"]()}
 
 
 def test_the_sample_entry_is_a_real_one():
@@ -35,12 +38,14 @@ def test_the_sample_entry_is_a_real_one():
     [("native", None), pytest.param("s390x", "big", marks=pytest.mark.qemu)],
 )
 def test_each_open_fault_fails_as_its_last_line_says(target, byteorder):
-    chosen = [entry for entry in OPEN_FAULTS["open_entries"]() if entry.byteorder == byteorder]
+    chosen = [entry for entry in UNFIXED["unfixed_entries"]() if entry.byteorder == byteorder]
     if platform.machine() != "x86_64":
         chosen = [entry for entry in chosen if entry.id != "saturate-cast-wide-integers"]
-    scripts = [OPEN_FAULTS["reproduction"](entry) for entry in chosen]
+    scripts = [UNFIXED["reproduction"](entry) for entry in chosen]
     assert scripts
-    for script, error in zip(scripts, Stack(NEWEST, target).errors_of(scripts), strict=True):
+    for script, error in zip(
+        scripts, errors_of(scripts, *Stack(NEWEST, target).options), strict=True
+    ):
         assert error.startswith(script.splitlines()[-1].removeprefix("# ")), script
 
 
@@ -54,16 +59,16 @@ def write_releases(folder):
 
 @pytest.fixture(scope="module")
 def report():
-    """Two fixed faults and an open one."""
-    operations = ["to_array.raw", "make_tensor.typed", "sequence.sparse"]
-    return Stack("1.21.0").run(operations, ["UINT4"])[2]
+    """Five fixed faults, and one that is not."""
+    operations = ["to_array.raw", "make_tensor.typed", "checker"]
+    return build(Report, Stack("1.21.0").run(operations, ["UINT4"]).report)
 
 
 def test_the_releases_page_has_what_the_reports_say_and_no_more(report, tmp_path):
     save(report, tmp_path / "1.21.0-s390x.json")
     done, page = write_releases(tmp_path)
     assert done.returncode == 0
-    assert "| 1.21.0 | fails: 2 fixed, 1 open | not run |" in page
+    assert "| 1.21.0 | fails: 5 fixed, 1 unfixed | not run |" in page
     assert "| 1.22.0 | not run | not run |" in page
     assert "| `packed-short-payload` | 1.21.0 | 1.22.0 |" in page
     assert "| `int4-entries-signed` | no run | 1.17.0 |" in page

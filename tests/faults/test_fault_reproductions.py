@@ -1,11 +1,11 @@
 """A reproduction needs only the library, and fails as the finding did."""
 
-import re
-
 import pytest
 from release_runs import Stack
+from running import assert_reproduce, errors_of, run
 
-from onnx_conformance.faults.catalogue import entries, release
+from onnx_conformance.common.versions import release_of
+from onnx_conformance.faults.catalogue import entries
 
 # Between them, these meet every fault in onnx's catalogue.
 TYPES = "FLOAT INT32 INT64 STRING COMPLEX64 BFLOAT16 FLOAT8E4M3FNUZ FLOAT8E8M0 FLOAT6E2M3 INT4"
@@ -16,9 +16,9 @@ STACKS = [
 
 
 def can_show(stack, entry):
-    version = release("1.12.0" if stack.release == "debian" else stack.release)
+    version = release_of("1.12.0" if stack.release == "debian" else stack.release)
     return (
-        release(entry.since) <= version < release(entry.fixed or "99")
+        release_of(entry.since) <= version < release_of(entry.fixed or "99")
         and entry.byteorder in (None, "big" if stack.target == "s390x" else "little")
         and not entry.package
     )
@@ -37,10 +37,6 @@ def with_marks(stack):
     return pytest.param(stack, id=f"{stack.release}-{stack.target}", marks=marks)
 
 
-def without_addresses(error):
-    return re.sub(r"0x\w+", "", " ".join(error.split()))[:100]
-
-
 def test_every_entry_has_a_stack_that_shows_it():
     shown = {entry.id for stack in STACKS for entry in share_of(stack)}
     assert shown == {e.id for e in entries() if e.implementation == "onnx" and not e.package}
@@ -50,20 +46,25 @@ def test_every_entry_has_a_stack_that_shows_it():
 def test_a_finding_of_each_cause_reproduces(stack):
     wanted = share_of(stack)
     operations = {entry.symptom[0].operations[0].rstrip(".*") for entry in wanted}
-    _, _, report = stack.run(sorted(operations), TYPES.split())
-    findings = [f for f in report.findings if f.target == stack.target]
-    assert [(f.operation, f.case) for f in findings if not f.known] == []
-    # The largest of each kind: a small piece of uninitialised memory can be right by chance.
-    samples = {
-        (f.fault.id, f.operation, f.patterns[0]): f
-        for f in sorted(findings, key=lambda f: f.elements)
-    }
-    assert {entry.id for entry in wanted} <= {fault for fault, _, _ in samples}
-    errors = stack.errors_of([finding.reproduce for finding in samples.values()])
-    for finding, error in zip(samples.values(), errors, strict=True):
-        assert "onnx_conformance" not in finding.reproduce
-        if finding.outcome == "refused":
-            expected = finding.detail.partition(" (input reduced")[0]
-            assert without_addresses(error) == without_addresses(expected), finding.reproduce
-        else:
-            assert error.startswith("AssertionError"), finding.reproduce
+    done = stack.run(sorted(operations), TYPES.split())
+    assert [(f["operation"], f["case"]) for f in done.findings if not f["known"]] == []
+    done.report["findings"] = [f for f in done.findings if f["target"] == stack.target]
+    assert {entry.id for entry in wanted} <= done.faults
+    assert_reproduce(done.samples(), *stack.options)
+
+
+def test_the_reproduction_of_a_fixed_fault_passes_on_the_release_that_fixes_it():
+    for old in ("1.16.1", "1.19.1"):
+        done = run(
+            f"--with=onnx=={old}", *(f"--type={t}" for t in TYPES.split()), "--profile=quick"
+        )
+        # Before 1.19 the narrow types had other dtypes, which those scripts name.
+        portable = (
+            ("FLOAT", "INT32", "INT64", "STRING", "COMPLEX64") if old == "1.16.1" else TYPES.split()
+        )
+        done.report["findings"] = [
+            f for f in done.findings if f["fault"]["fixed_in"] and f["type"] in portable
+        ]
+        scripts = [finding["reproduce"] for finding in done.samples()]
+        assert len(scripts) > 10
+        assert [(s, e) for s, e in zip(scripts, errors_of(scripts), strict=True) if e] == []

@@ -40,15 +40,14 @@ ROWS = [
 
 @pytest.mark.parametrize(("stack", "operation", "case", "pattern", "fault", "fixed_in"), ROWS)
 def test_a_real_fault_is_found_and_named(stack, operation, case, pattern, fault, fixed_in):
-    status, summary, report = stack.run([operation], [case.split("/")[0]])
+    done = stack.run([operation], [case.split("/")[0]])
     # On a foreign target, the native control must not have it.
-    [finding] = [f for f in report.findings if (f.operation, f.case) == (operation, case)]
-    assert finding.target == stack.target
-    assert pattern in (None, finding.patterns[0])
-    assert finding.fault.id == fault
-    assert finding.fault.fixed_in == (fixed_in and f"onnx {fixed_in}")
-    assert status == (1 if fixed_in else 0)
-    assert not fixed_in or f"fixed in onnx {fixed_in}" in summary
+    findings = [f for f in done.findings if (f["operation"], f["case"]) == (operation, case)]
+    assert {(f["target"], f["fault"]["id"]) for f in findings} == {(stack.target, fault)}
+    assert pattern in (None, findings[0]["patterns"][0])
+    assert findings[0]["fault"]["fixed_in"] == (fixed_in and f"onnx {fixed_in}")
+    assert done.returncode == (1 if fixed_in else 0)
+    assert not fixed_in or f"fixed in onnx {fixed_in}" in done.output
 
 
 @pytest.mark.parametrize(
@@ -61,47 +60,49 @@ def test_a_real_fault_is_found_and_named(stack, operation, case, pattern, fault,
     ],
 )  # fmt: skip
 def test_the_summary_says_what_goes_wrong_only_on_s390x(stack, operation, type, words):
-    _, summary, _ = stack.run([operation], [type])
+    summary = stack.run([operation], [type]).output
     assert words in summary
     assert "only on s390x" in summary
 
 
 def test_a_fault_of_a_dependency_names_the_release_of_that():
-    status, _, report = Stack("1.24.0").run(["cast"], ["BFLOAT16"], "--with=ml_dtypes==0.6.0")
-    assert status == 1
-    assert {f.fault and f.fault.fixed_in for f in report.findings} == {"ml_dtypes 0.7.0"}
+    done = Stack("1.24.0").run(["cast"], ["BFLOAT16"], "--with=ml_dtypes==0.6.0")
+    assert done.returncode == 1
+    assert {f["fault"] and f["fault"]["fixed_in"] for f in done.findings} == {"ml_dtypes 0.7.0"}
 
 
-def test_an_open_fault_fails_a_strict_run():
-    status, _, _ = Stack("1.24.0").run(["sequence.sparse"], ["FLOAT"], "--strict")
-    assert status == 1
+def test_an_unfixed_fault_fails_a_strict_run_and_a_limit_does_not():
+    assert Stack("1.24.0").run(["cast.e8m0"], ["FLOAT8E8M0"], "--strict").returncode == 1
+    limited = Stack("1.24.0").run(["text.onnx.round_trip"], ["INT4"], "--strict")
+    assert limited.verdict.startswith("NO NEW FAULTS")
+    assert "0 unfixed faults, 1 known limit" in limited.verdict
 
 
 def test_the_release_with_the_fix_passes():
-    status, _, report = Stack("1.22.0").run(["to_array.raw"], ["UINT4"])
-    assert (status, report.findings) == (0, [])
+    done = Stack("1.22.0").run(["to_array.raw"], ["UINT4"])
+    assert (done.returncode, done.findings) == (0, [])
 
 
 def answers(report, question):
-    return {report.runs[c.run].target: c.answers for c in report.choices if question in c.question}
+    choices = [choice for choice in report["choices"] if question in choice["question"]]
+    return {report["runs"][choice["run"]]["target"]: choice["answers"] for choice in choices}
 
 
 @qemu
 def test_refusing_the_other_byte_order_is_shown_and_not_failed():
     """On s390x that order is `<f4`, which a little-endian host converts as its own."""
-    status, _, report = Stack("1.24.0", "s390x").run(["from_array"], ["FLOAT"])
-    assert (status, report.findings) == (0, [])
-    assert answers(report, "other byte order")["s390x"] == ["refuses"]
+    done = Stack("1.24.0", "s390x").run(["from_array"], ["FLOAT"])
+    assert (done.returncode, done.findings) == (0, [])
+    assert answers(done.report, "other byte order")["s390x"] == ["refuses"]
 
 
 @releases
 def test_a_signalling_nan_that_x87_quietens_is_shown_and_not_failed():
-    stack = Stack("debian", "s390x")
-    status, summary, report = stack.run(["make_tensor.typed"], ["DOUBLE"], "--target=i386")
-    assert (status, report.findings) == (0, [])
-    assert answers(report, "NaN")["s390x"] == ["keeps its bits"]
-    assert "becomes another NaN" in answers(report, "NaN")["i386"]
-    assert "becomes another NaN" in summary
+    done = Stack("debian", "s390x").run(["make_tensor.typed"], ["DOUBLE"], "--target=i386")
+    assert (done.returncode, done.findings) == (0, [])
+    assert answers(done.report, "NaN")["s390x"] == ["keeps its bits"]
+    assert "becomes another NaN" in answers(done.report, "NaN")["i386"]
+    assert "becomes another NaN" in done.output
 
 
 @pytest.mark.releases

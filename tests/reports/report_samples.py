@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
+from onnx_conformance.judge.mismatch import Excerpt
+from onnx_conformance.judge.outcomes import Outcome
 from onnx_conformance.reports.model import (
-    OUTCOMES,
     Cell,
     Choice,
-    Excerpt,
     Fault,
     Finding,
     Report,
@@ -75,7 +75,7 @@ def report(
     failed = Counter((f.operation, f.type, f.inputs, f.outcome) for f in findings)
     cells = []
     for key in ((o, t, i) for o in operations for t in types for i in inputs):
-        counts = Counter({outcome: failed[(*key, outcome)] for outcome in OUTCOMES})
+        counts = Counter({outcome: failed[(*key, outcome)] for outcome in Outcome})
         counts["unsupported" if {*key} & {*unsupported} else "pass"] = 10
         cells.append(Cell(*key, dict(+counts)))
     run = Run(
@@ -88,7 +88,7 @@ def report(
         seed=0,
         profile="default",
         types=[name for name in types if name not in unsupported],
-        counts={outcome: sum(c.counts.get(outcome, 0) for c in cells) for outcome in OUTCOMES},
+        counts={outcome: sum(c.counts.get(outcome, 0) for c in cells) for outcome in Outcome},
         cells=cells,
     )
     run = replace(run, **changes)
@@ -120,7 +120,7 @@ def large():
     findings = [
         finding(
             types[n % 28],
-            operation=operations[n % 5],
+            operation=operations[0 if n % 10 else 1],
             case=f"{types[n % 28]}/case-{n}",
             patterns=["host-order" if n % 10 else "column-major"],
             elements=10_000 - n,

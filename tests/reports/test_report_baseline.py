@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -7,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report_samples import HOSTILE, OPEN, TYPES, error, finding, report
 
+from onnx_conformance.baselines import entries, staleness
+from onnx_conformance.baselines.updating import update
 from onnx_conformance.errors import CannotRun
-from onnx_conformance.reports import baseline
 from onnx_conformance.reports.storage import merge
 
 HEAD = "# Our faults.\n\n"
@@ -43,6 +45,20 @@ REFUSALS = [
 ]
 
 
+def applied_to(run, path):
+    baseline = entries.load(path)
+    findings = [baseline.marked(each) for each in run.findings]
+    return replace(run, findings=findings, problems=staleness.problems(baseline, run, path))
+
+
+def narrowed(text, *cases):
+    return text.rstrip("\n") + f"\ncases = {json.dumps(cases)}\n\n"
+
+
+NARROW_FIRST = narrowed(FIRST, "FLOAT/one", "DOUBLE/one")
+NARROW_SECOND = narrowed(SECOND, "FLOAT/one", "INT16/one")
+
+
 @pytest.fixture
 def path(tmp_path):
     path = tmp_path / "baseline.toml"
@@ -51,7 +67,7 @@ def path(tmp_path):
 
 
 def test_accepted_faults_pass_with_their_reasons(path):
-    applied = baseline.apply(report("s390x", SWAPS + REFUSALS), path)
+    applied = applied_to(report("s390x", SWAPS + REFUSALS), path)
     assert [f.accepted for f in applied.findings] == ["until we upgrade"] * 2 + ["unused"] * 2
     assert applied.exit_code == 0
 
@@ -69,12 +85,12 @@ def test_accepted_faults_pass_with_their_reasons(path):
 )
 def test_an_entry_accepts_nothing_else(index, change, path):
     accepted = report("s390x", SWAPS + REFUSALS).findings[index]
-    assert baseline.load(path).reason(accepted)
-    assert baseline.load(path).reason(replace(accepted, **change)) is None
+    assert entries.load(path).reason(accepted)
+    assert entries.load(path).reason(replace(accepted, **change)) is None
 
 
 def test_an_entry_that_no_longer_fails_is_an_error(path):
-    applied = baseline.apply(report("s390x", SWAPS[:1] + REFUSALS), path)
+    applied = applied_to(report("s390x", SWAPS[:1] + REFUSALS), path)
     (problem,) = applied.problems
     assert re.search("entry 1 is stale.* for DOUBLE on s390x", problem)
     assert applied.exit_code == 1
@@ -92,22 +108,22 @@ PARTIAL = {
 
 @pytest.mark.parametrize("partial", PARTIAL.values(), ids=PARTIAL)
 def test_a_partial_run_leaves_entries_alone(partial, path):
-    assert baseline.apply(partial, path).problems == []
-    baseline.update(partial, path)
+    assert applied_to(partial, path).problems == []
+    update(partial, path)
     assert path.read_text() == TEXT
 
 
 def test_a_fault_of_generated_input_does_not_flicker(tmp_path):
     path, lucky = tmp_path / "new.toml", report(findings=[finding(inputs="generated")])
-    baseline.update(lucky, path)
-    baseline.update(report(seed=1), path)
+    update(lucky, path)
+    update(report(seed=1), path)
     for run in (lucky, report(seed=1), report(profile="deep"), report(inputs=["golden"])):
-        assert baseline.apply(run, path).exit_code == 0
+        assert applied_to(run, path).exit_code == 0
 
 
 def test_an_entry_keeps_its_reason_when_only_generated_input_still_fails(path):
-    baseline.update(report("s390x", [finding(inputs="generated"), *REFUSALS]), path)
-    entry = baseline.load(path).accept[-1]
+    update(report("s390x", [finding(inputs="generated"), *REFUSALS]), path)
+    entry = entries.load(path).accept[-1]
     assert (entry.types, entry.generated_only, entry.reason) == (
         ["FLOAT"],
         True,
@@ -118,22 +134,25 @@ def test_an_entry_keeps_its_reason_when_only_generated_input_still_fails(path):
 @pytest.mark.parametrize(
     ("left", "expected"),
     [
-        (REFUSALS, HEAD + SECOND + FOOT),
-        (SWAPS, HEAD + FIRST + FOOT),
+        (REFUSALS, HEAD + NARROW_SECOND + FOOT),
+        (SWAPS, HEAD + NARROW_FIRST + FOOT),
         ([], HEAD + FOOT),
-        (SWAPS[:1] + REFUSALS, TEXT.replace('"FLOAT", "DOUBLE"', '"FLOAT"')),
+        (
+            SWAPS[:1] + REFUSALS,
+            HEAD + narrowed(FIRST.replace(', "DOUBLE"', ""), "FLOAT/one") + NARROW_SECOND + FOOT,
+        ),
     ],
     ids=["first", "last", "both", "one type"],
 )
 def test_updating_removes_what_is_stale_and_keeps_other_comments(left, expected, path):
     refusals = [f for f in left if f in REFUSALS]
-    baseline.update(merge([report("s390x", left), report("i386", refusals)]), path)
+    update(merge([report("s390x", left), report("i386", refusals)]), path)
     assert path.read_text() == expected
 
 
 def test_updating_splits_an_entry_that_was_mended_on_one_target(path):
-    baseline.update(report("i386", REFUSALS[:1]), path)
-    assert [(e.targets, e.types, e.reason) for e in baseline.load(path).accept[1:]] == [
+    update(report("i386", REFUSALS[:1]), path)
+    assert [(e.targets, e.types, e.reason) for e in entries.load(path).accept[1:]] == [
         (["s390x"], ["FLOAT", "INT16"], "unused"),
         (["i386"], ["FLOAT"], "unused"),
     ]
@@ -142,24 +161,26 @@ def test_updating_splits_an_entry_that_was_mended_on_one_target(path):
 def test_updating_appends_one_entry_for_a_new_fault(path):
     new = [finding(name, patterns=["padding"], diagnosis=HOSTILE) for name in TYPES]
     ambiguous = finding(inputs="generated", patterns=["column-major", "padding"])
-    baseline.update(report("s390x", [ambiguous, *SWAPS, *REFUSALS, *new]), path)
-    assert path.read_text().startswith(TEXT)
-    (entry,) = baseline.load(path).accept[2:]
+    update(report("s390x", [ambiguous, *SWAPS, *REFUSALS, *new]), path)
+    assert path.read_text().startswith(HEAD + NARROW_FIRST)
+    entry = entries.load(path).accept[-1]
     assert (entry.pattern, entry.types) == ("padding", sorted(TYPES))
 
 
 @pytest.mark.parametrize("strict", [False, True])
 def test_a_known_open_fault_needs_an_entry_only_when_strict(strict, tmp_path):
     run = replace(report(findings=[finding(fault=OPEN)]), strict=strict)
-    baseline.update(run, tmp_path / "new.toml")
-    assert len(baseline.load(tmp_path / "new.toml").accept) == strict
+    update(run, tmp_path / "new.toml")
+    assert len(entries.load(tmp_path / "new.toml").accept) == strict
 
 
 FINDINGS = st.builds(
     finding,
     st.sampled_from(TYPES),
     inputs=st.sampled_from(["golden", "generated"]),
-    patterns=st.lists(st.sampled_from(["a", "b", "c"]), min_size=1, unique=True),
+    patterns=st.lists(
+        st.sampled_from(["padding", "shape", "zeros", "unexplained"]), min_size=1, unique=True
+    ),
 )
 REPORTS = st.builds(
     lambda big, small: merge([report("s390x", big), report("i386", small)]),
@@ -173,10 +194,10 @@ REPORTS = st.builds(
 def test_after_an_update_the_run_passes_and_a_second_changes_nothing(tmp_path_factory, history):
     path = tmp_path_factory.mktemp("history") / "baseline.toml"
     for run in history:
-        baseline.update(run, path)
+        update(run, path)
         written = path.read_text()
-        assert baseline.apply(run, path).exit_code == 0
-        baseline.update(run, path)
+        assert applied_to(run, path).exit_code == 0
+        update(run, path)
         assert path.read_text() == written
 
 
@@ -188,29 +209,40 @@ def test_after_an_update_the_run_passes_and_a_second_changes_nothing(tmp_path_fa
         ('["s390x"]', '"s390x"', "entry 1: targets must be a list"),
         ('reason = "unused"', "", "entry 2: reason is missing"),
         ('"unused"', '" "', "entry 2: reason is empty"),
+        ('"from_array"', '"from_aray"', "entry 1: .*Did you mean 'from_array'"),
+        ('"DOUBLE"', '"FLOAT64"', "entry 1: There is no type 'FLOAT64'"),
+        ('"host-order"', '"host_order"', "entry 1: .*Did you mean 'host-order'"),
+        ('"unused"', '"unused"\ncases = ["one"]', "entry 2: the case 'one' must begin with"),
         ('"onnx"', "onnx", "not valid TOML.*line 5"),
     ],
 )
 def test_a_typo_is_named_and_the_file_left_alone(old, new, message, path):
     path.write_text(TEXT.replace(old, new))
     with pytest.raises(CannotRun, match=f"baseline.toml.*{message}"):
-        baseline.update(report(), path)
+        update(report(), path)
     assert path.read_text() == TEXT.replace(old, new)
 
 
 def test_a_missing_baseline_names_the_remedy(tmp_path):
     with pytest.raises(CannotRun, match="--update-baseline"):
-        baseline.load(tmp_path / "none.toml")
-    assert baseline.load(tmp_path / "none.toml", missing_ok=True).accept == []
+        entries.load(tmp_path / "none.toml")
 
 
-def test_a_baseline_saved_on_windows_updates_alike(path):
+def test_a_baseline_saved_on_windows_updates_alike_and_stays_so(path):
     path.write_text(TEXT, encoding="utf-8-sig", newline="\r\n")
-    baseline.update(report("s390x", REFUSALS), path)
-    assert path.read_text() == HEAD + SECOND + FOOT
+    update(merge([report("s390x", REFUSALS), report("i386", REFUSALS)]), path)
+    due = (HEAD + NARROW_SECOND + FOOT).replace("\n", "\r\n").encode("utf-8-sig")
+    assert path.read_bytes() == due
+
+
+def test_a_stored_entry_for_unexplained_bits_still_covers_zeros(path):
+    path.write_text(FIRST.replace("host-order", "unexplained"))
+    findings = [finding(patterns=[name]) for name in ("zeros", "unexplained", "byte-swap")]
+    accepted = [bool(entries.load(path).reason(f)) for f in report(findings=findings).findings]
+    assert accepted == [True, True, False]
 
 
 def test_the_manuals_example_accepts_its_fault(path):
     manual = Path(__file__).parents[2] / "docs" / "baselines.md"
     path.write_text(re.search(r"```toml\n(.*?)```", manual.read_text(), re.DOTALL)[1])
-    assert baseline.apply(report("s390x", SWAPS), path).exit_code == 0
+    assert applied_to(report("s390x", SWAPS), path).exit_code == 0

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from report_samples import FIXED, error, finding, report, sample
 
-from onnx_conformance.reports.causes import by_cause
-from onnx_conformance.reports.compare import Comparison, Note
 from onnx_conformance.reports.model import Choice
 from onnx_conformance.reports.storage import merge
+from onnx_conformance.summary.causes import by_cause
+from onnx_conformance.summary.compare import Comparison, Note
 
 GOLDEN, GENERATED = finding(), finding(inputs="generated")
 
@@ -69,7 +69,7 @@ def test_runs_with_one_name_are_told_apart():
         report("i386", versions={"python": "3.11.2", "numpy": "1.26.4"}),
         report("i386"),
     )
-    assert comparison.places == [
+    assert comparison.sites == [
         "native [Linux s390x]",
         "native [Windows AMD64]",
         "i386 with numpy 1.26.4",
@@ -108,25 +108,46 @@ def test_open_outcomes_show_only_where_comparable_runs_differ():
     assert Comparison(replace(sample(), choices=agreeing)).differences() == []
 
 
-def test_a_cause_is_a_fault_or_a_kind_of_wrong_answer():
+def test_a_cause_is_a_fault_or_one_pattern_in_one_operation():
     findings = [
         finding(),
-        finding("DOUBLE", diagnosis="each 8-byte element", operation="to_array.raw"),
+        finding("DOUBLE", patterns=["array-order"]),
+        finding(operation="model.write"),  # which builds on from_array
+        finding(operation="to_array.raw"),
+        finding(implementation="onnx-ir"),
         finding(fault=FIXED),
         finding(accepted="old"),
         error("refused", "TypeError: 3 elements"),
-        error("refused", "TypeError: 4 elements"),
         error("refused", "ValueError: SIGNED"),
         error("crashed", "killed by SIGBUS\nstderr: 0x1234"),
     ]
-    assert [(c.name, c.standing, len(c.findings)) for c in by_cause(findings, False)] == [
-        ("host-order", "failing", 2),
-        ("refused:TypeError", "failing", 2),
-        ("crashed:SIGBUS", "failing", 1),
+    causes = by_cause(findings, False)
+    assert [(c.name, c.standing, len(c.findings)) for c in causes] == [
+        ("host-order", "failing", 3),
+        ("refused", "failing", 2),
+        ("crashed", "failing", 1),
         ("from-array-host-order", "failing", 1),
-        ("refused:ValueError", "failing", 1),
+        ("host-order", "failing", 1),
+        ("host-order", "failing", 1),
         ("host-order", "accepted", 1),
     ]
+    assert causes[1].title == "refused on valid input (TypeError, ValueError)"
+
+
+def test_a_refusal_is_everywhere_even_if_its_error_differs():
+    comparison = compare(
+        report("s390x", [error("refused", "TypeError: no")]),
+        report("native", [error("refused", "ValueError: no")]),
+    )
+    assert comparison.where(comparison.report.findings[0]).startswith("everywhere")
+
+
+def test_two_spellings_of_a_release_are_one():
+    comparison = compare(
+        report("s390x", [GOLDEN], version="1.21"), report("native", version="1.21.0")
+    )
+    assert comparison.where(comparison.report.findings[0]) == "only on s390x (onnx 1.21)"
+    assert comparison.changes() == []
 
 
 def test_the_example_is_the_smallest_golden_case_with_elements():

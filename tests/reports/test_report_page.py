@@ -3,8 +3,9 @@
 import pytest
 from report_samples import finding, hostile, large, report, sample
 
-from onnx_conformance.reports import page
-from onnx_conformance.reports.model import Excerpt, Report
+from onnx_conformance.judge.mismatch import Excerpt
+from onnx_conformance.renderings import page
+from onnx_conformance.reports.model import Report
 from onnx_conformance.reports.storage import merge
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -69,7 +70,7 @@ def test_a_reproduction_is_copied_exactly(show):
 def test_filters_combine_and_clear(show):
     tab = show(sample())
     rows = tab.locator("#list > details")
-    tab.select_option("[name=status]", "known open fault")
+    tab.select_option("[name=status]", "known fault")
     expect(rows).to_have_count(2)
     tab.select_option("[name=run]", label="onnx 1.19.1 on native")
     expect(rows).to_have_count(1)

@@ -10,8 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report_samples import OPEN, finding, hostile, report, sample
 
+from onnx_conformance.common.files import write
 from onnx_conformance.errors import CannotRun
-from onnx_conformance.reports import markdown, model, page, storage, text
+from onnx_conformance.renderings import markdown, page
+from onnx_conformance.reports import model, storage
+from onnx_conformance.summary import text
 
 FORMAT_1 = Path(__file__).with_name("format-1.json")
 SCHEMA = json.loads(files("onnx_conformance.reports").joinpath("report.schema.json").read_bytes())
@@ -41,7 +44,9 @@ def test_dumps_follow_the_schema():
     jsonschema.validate(json.loads(FORMAT_1.read_bytes()), SCHEMA)
 
 
-@pytest.mark.parametrize("name", ["Report", "Run", "Cell", "Finding", "Excerpt", "Fault", "Choice"])
+@pytest.mark.parametrize(
+    "name", ["Report", "Run", "Cell", "Finding", "Excerpt", "Fault", "Choice", "Checkout", "Gone"]
+)
 def test_the_schema_has_every_field(name):
     schema = SCHEMA if name == "Report" else SCHEMA["$defs"][name.lower()]
     assert set(schema["properties"]) == {field.name for field in fields(getattr(model, name))}
@@ -117,21 +122,21 @@ def test_a_failed_save_keeps_the_old_file(path, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    path.write_text("old")
+    path.write_text(GOOD)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(CannotRun, match=r"report\.json: No space"):
-        storage.save(sample(), path)
-    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+        storage.save(report(), path)
+    assert [file.read_text() for file in path.parent.iterdir()] == [GOOD]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and named pipes")
 def test_saving_writes_through_a_link_or_a_pipe(tmp_path, path):
     (tmp_path / "link").symlink_to(path)
-    storage.write("linked", tmp_path / "link")
+    write(tmp_path / "link", b"linked")
     assert path.read_text() == "linked"
     os.mkfifo(tmp_path / "pipe")
     with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
-        storage.write("piped", tmp_path / "pipe")
+        write(tmp_path / "pipe", b"piped")
         assert reader.read() == "piped"
 
 

@@ -5,9 +5,11 @@ import pytest
 from markdown_it import MarkdownIt
 from report_samples import FIXED, OPEN, error, finding, hostile, large, report, sample
 
-from onnx_conformance.reports import markdown, text
+from onnx_conformance.operations.table import OPERATIONS
+from onnx_conformance.renderings import markdown
 from onnx_conformance.reports.model import Report
 from onnx_conformance.reports.storage import merge
+from onnx_conformance.summary import text
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -35,8 +37,9 @@ def test_the_last_line_is_the_verdict():
     findings = [finding(), finding(fault=OPEN), finding("INT16", fault=OPEN), finding(accepted="x")]
     runs = [report("native", unsupported=["DOUBLE"]), report("s390x", findings)]
     assert text.render(merge(runs)).splitlines()[-1] == (
-        "DIVERGES: 1 failing case from 1 cause; 304 cases of 3 types judged on "
-        "native (little-endian), s390x (big-endian); 60 unsupported, 1 known open fault, 1 accepted"
+        "DIVERGES: 1 failing case from 1 cause; 304 cases of 3 types and 3 of "
+        f"{len(OPERATIONS)} operations judged on native (little-endian), s390x (big-endian); "
+        "60 unsupported, 1 unfixed fault, 0 known limits, 1 accepted"
     )
 
 
@@ -89,7 +92,7 @@ def test_a_known_open_fault_is_brief_unless_strict():
     lenient = report("s390x", [finding(fault=OPEN)])
     assert (
         "\npadding-kept: padding bits are kept\n"
-        "  on s390x (onnx 1.19.1): 1 case of from_array for FLOAT\n\nCONFORMS"
+        "  on s390x (onnx 1.19.1): 1 case of from_array for FLOAT\n\nNO NEW FAULTS"
     ) in text.render(lenient)
     assert "reproduce:" in text.render(replace(lenient, strict=True))
 
@@ -139,7 +142,7 @@ def test_markdown_answers_first():
 
 
 def test_markdown_fits_a_job_summary_however_many_causes_there_are():
-    findings = [error("refused", f"Error{n}: {'x' * 10_000}") for n in range(400)]
+    findings = [error("refused", "x" * 10_000, operation=f"operation{n}") for n in range(400)]
     rendered = markdown.render(report("s390x", findings))
     assert len(rendered.encode()) < 2**20
     assert re.search(r"<strong>\d+ more sections left out", GITHUB.render(rendered))

@@ -52,7 +52,7 @@ def test_the_schema_agrees_with_onnx_proto():
 
 def test_the_spec_imports_nothing_that_is_under_test():
     code = (
-        "import sys, onnx_conformance.operations.table;"
+        "import sys, onnx_conformance.runner.suite as s; s.rules();"
         "print([*{'onnx', 'google.protobuf', 'ml_dtypes', 'hypothesis'} & sys.modules.keys()])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
@@ -152,9 +152,9 @@ def test_protobuf_agrees_on_json_and_textproto(tensor):
         assert decoded(text.read_textproto("TensorProto", as_text.encode())) == tensor
 
 
-@given(tensors(types=filter(syntax.has_spelling, TYPES.values())).map(without_nans))
+@given(tensors().map(without_nans))
 def test_onnx_syntax_reads_back(tensor):
-    constants = syntax.read_constants(syntax.write_model(tensor))
+    constants = syntax.read_constants(syntax.write_model(tensor, syntax.spell_entries(tensor)))
     assert [decoded(message) for message in constants] == [tensor] * 2
 
 

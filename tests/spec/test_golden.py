@@ -7,6 +7,7 @@ import pytest
 
 from onnx_conformance import golden
 from onnx_conformance.errors import CannotRun
+from onnx_conformance.golden import writing
 from onnx_conformance.spec.storage import to_raw
 from onnx_conformance.spec.types import STRING, TYPES
 
@@ -69,20 +70,20 @@ def test_the_scatter_rule_is_as_the_schema_describes():
 
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        golden.files, "FOLDER", shutil.copytree(golden.FOLDER, tmp_path / "vectors")
-    )
+    folder = shutil.copytree(golden.FOLDER, tmp_path / "vectors")
+    for module in (golden.files, writing):
+        monkeypatch.setattr(module, "FOLDER", folder)
     return tmp_path / "vectors/FLOAT.json"
 
 
 def test_an_edited_vector_is_refused_and_not_trusted(copy):
     copy.write_text(copy.read_text().replace('"00 00 80 3f"', '"3f 80 00 00"'))
-    assert golden.stale() == [copy]
+    assert writing.stale() == [copy]
     with pytest.raises(CannotRun, match="bytes of FLOAT/one do not match"):
         golden.load.__wrapped__("FLOAT")
 
 
 def test_converted_line_ends_change_nothing(copy):
     copy.write_bytes(copy.read_bytes().replace(b"\n", b"\r\n"))
-    assert golden.stale() == []
+    assert writing.stale() == []
     assert golden.load.__wrapped__("FLOAT") == golden.load("FLOAT")

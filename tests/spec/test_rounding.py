@@ -12,7 +12,7 @@ from onnx_conformance.spec.rounding import clamp_to, round_to
 from onnx_conformance.spec.types import TYPES
 from onnx_conformance.spec.values import largest, numbers
 
-SMALL = [t for t in TYPES.values() if t.layout and t.bits <= 8 and t.name != "FLOAT8E8M0"]
+SMALL = [t for t in TYPES.values() if t.format and t.bits <= 8 and t.name != "FLOAT8E8M0"]
 
 
 def cast(name, value, **options):

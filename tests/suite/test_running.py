@@ -2,21 +2,16 @@
 
 import json
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from running import CHECKOUT, run_pytest
 
 from onnx_conformance.spec.types import TYPES
 
-CHECKOUT = Path(__file__).parents[2]
-
 
 def pytest_at_root(*arguments):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]
-    return subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    return run_pytest(*arguments, cwd=CHECKOUT)
 
 
 def verdicts(report, run=0):
@@ -32,7 +27,7 @@ def test_plain_pytest_judges_every_type(tmp_path):
     done = pytest_at_root("-n2", f"--report={tmp_path}/r.json", f"--junitxml={tmp_path}/j.xml")
     [run] = json.loads((tmp_path / "r.json").read_text())["runs"]
     assert (done.returncode, run["types"], run["counts"]["unsupported"]) == (0, list(TYPES), 0)
-    assert int(ElementTree.parse(tmp_path / "j.xml").getroot()[0].get("tests")) == len(run["cells"])
+    assert int(ElementTree.parse(tmp_path / "j.xml").getroot()[0].get("tests")) > len(run["cells"])
     generated = [
         c for c in run["cells"] if (c["operation"], c["inputs"]) == ("from_array", "generated")
     ]

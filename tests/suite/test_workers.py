@@ -9,6 +9,9 @@ import time
 from pathlib import Path
 
 import pytest
+from running import IMPLEMENTATIONS
+
+from onnx_conformance.runner.links import CRASHES_IN_A_ROW
 
 GOLDEN = ("--type=INT8", "--", "-k", "golden")
 
@@ -32,12 +35,12 @@ def wait_for(condition):
         ("killed", "killed by SIGKILL"),
         ("segfault", "killed by SIGSEGV"),
         ("exits", "exit status 3"),
-        ("hangs", "timed out after 8 s"),
+        ("hangs", "timed out after 4 s"),
     ],
 )
 def test_one_case_crashes_and_the_rest_go_on(run, name, cause):
     healthy = run("--impl=wrong:adapter_noisy", *GOLDEN).report["runs"][0]["counts"]
-    done = run(f"--impl=wrong:adapter_{name}", "--case-timeout=8", *GOLDEN)
+    done = run(f"--impl=wrong:adapter_{name}", "--case-timeout=4", *GOLDEN)
     [finding] = done.report["findings"]
     assert (done.returncode, finding["case"], finding["outcome"]) == (1, "INT8/scalar", "crashed")
     assert finding["detail"].startswith(f"{cause}\nlast words")
@@ -50,9 +53,10 @@ def test_printing_does_no_harm(run):
 
 
 def test_a_library_that_always_crashes_is_not_restarted_for_ever(run):
+    healthy = run("--impl=wrong:adapter_noisy", *GOLDEN)
     done = run("--impl=wrong:adapter_always_aborts", *GOLDEN)
-    assert (done.returncode, len(done.report["findings"])) == (1, 3)
-    assert "more cases were not tried" in done.report["findings"][-1]["detail"]
+    assert (done.returncode, done.count("crashed")) == (2, CRASHES_IN_A_ROW)
+    assert done.count("crashed", "untried") == healthy.count() > CRASHES_IN_A_ROW
 
 
 @pytest.mark.parametrize("processes", ["-n0", "-n2"])
@@ -83,7 +87,7 @@ def test_ctrl_c_leaves_no_process_behind(tmp_path, processes):
         *GOLDEN,
         processes,
     ]
-    variables = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    variables = os.environ | {"PYTHONPATH": str(IMPLEMENTATIONS)}
     pid_file = tmp_path / "worker.pid"
     with subprocess.Popen(
         command,

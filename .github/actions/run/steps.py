@@ -36,7 +36,8 @@ def install() -> int:
     pinned = ["-c", str(SOURCE / "constraints.txt"), f"{SOURCE}[onnx-ir,onnxruntime]"]
     subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", *pinned], check=True)
     if shutil.which("apt-get") and not shutil.which("mmdebstrap"):
-        apt = ["sudo"] * bool(os.geteuid()) + ["apt-get", "-qq", "-y", "--no-install-recommends"]
+        sudo = [] if os.geteuid() == 0 else ["sudo"]
+        apt = [*sudo, "apt-get", "-qq", "-y", "--no-install-recommends"]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run([*apt, "install", "mmdebstrap", "debian-archive-keyring"], check=True)
     # The cache checks its own entries, so this key only decides when a new copy is uploaded.

@@ -5,104 +5,110 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
+from typing import NamedTuple
 
 import onnx
 
 from ...spec.types import TYPES
+from ..built_in import supported_release
 from . import models, tensors
 
-RELEASE = tuple(int(part) for part in onnx.__version__.split(".")[:2])
-_evaluate = models.evaluate if RELEASE >= (1, 17) else models.evaluate_widened
+RELEASE = supported_release("onnx", onnx.__version__)
 
-# Each operation's function, the minor release that first offers it, and whether it is given arrays.
-_ROWS: dict[str, tuple[Callable[..., Any], int, bool]] = {
-    "from_array": (tensors.from_array, 0, True),
-    "from_array.malformed": (tensors.from_zeros, 0, False),
-    "make_tensor.typed": (tensors.make_tensor, 0, False),
-    "make_tensor.typed.array": (tensors.make_tensor, 19, True),
-    "make_tensor.raw_bytes": (tensors.make_raw_tensor, 0, False),
-    "make_tensor.raw_strings": (tensors.make_raw_tensor, 0, False),
-    "make_tensor.raw_array": (tensors.make_raw_tensor, 19, True),
-    "round_trip": (tensors.round_trip, 0, True),
-    "to_array.raw": (tensors.to_array, 0, False),
-    "to_array.typed": (tensors.to_array, 0, False),
-    "to_array.twice": (tensors.to_array_twice, 0, False),
-    "type_map": (tensors.type_map, 13, False),
-    "cast.make_tensor": (tensors.make_tensor, 0, False),
-    "cast.saturate": (tensors.saturate_cast, 19, False),
-    "cast.e8m0": (tensors.to_float8e8m0, 19, False),
-    "external.save": (models.save_external, 0, False),
-    "external.load": (models.load_external, 0, False),
-    "external.lazy": (models.read_lazily, 0, False),
-    "model_container.save": (models.save_container, 16, True),
-    "model_container.load": (models.load_container, 16, False),
-    "sparse.write": (tensors.make_sparse_tensor, 0, True),
-    "sparse.read": (models.evaluate_sparse, 13, False),
-    "sequence.write": (tensors.from_list, 0, True),
-    "sequence.read": (tensors.to_list, 0, False),
-    "sequence.sparse": (tensors.to_list, 0, False),
-    "map.write": (tensors.from_dict, 0, True),
-    "map.read": (tensors.to_dict, 0, False),
-    "optional.write": (tensors.from_optional, 0, True),
-    "optional.read": (tensors.to_optional, 0, False),
-    "model.write": (models.write_model, 0, True),
-    "model.read": (models.read_model, 0, False),
-    "text.textproto.write": (models.write_textproto, 15, False),
-    "text.textproto.read": (models.read_textproto, 15, False),
-    "text.json.write": (models.write_json, 15, False),
-    "text.json.read": (models.read_json, 15, False),
+
+class _Offer(NamedTuple):
+    function: Callable[..., object]
+    since: tuple[int, int] = (1, 0)  # the first release that has the feature
+    narrow_since: tuple[int, int] = (1, 0)  # the first that has it for the narrow types
+
+
+_TAGGED = (1, 17)  # arrays can hold narrow types, as tagged integers
+_ML_DTYPES = (1, 19)  # each narrow type has a dtype of its own
+_evaluate = models.evaluate if RELEASE >= _TAGGED else models.evaluate_widened
+
+_OFFERS = {
+    "from_array": _Offer(tensors.from_array, narrow_since=_TAGGED),
+    "from_array.malformed": _Offer(tensors.from_zeros),
+    "make_tensor.typed": _Offer(tensors.make_tensor),
+    "make_tensor.typed.array": _Offer(tensors.make_tensor, since=(1, 19)),
+    "make_tensor.raw_bytes": _Offer(tensors.make_raw_tensor),
+    "make_tensor.raw_strings": _Offer(tensors.make_raw_tensor),
+    "make_tensor.raw_array": _Offer(tensors.make_raw_tensor, since=(1, 19)),
+    "round_trip": _Offer(tensors.round_trip, narrow_since=_TAGGED),
+    "to_array.raw": _Offer(tensors.to_array),
+    "to_array.typed": _Offer(tensors.to_array),
+    "to_array.twice": _Offer(tensors.to_array_twice),
+    "type_map": _Offer(tensors.type_map, since=(1, 13), narrow_since=_ML_DTYPES),
+    "cast.make_tensor": _Offer(tensors.make_tensor),
+    "cast.saturate": _Offer(tensors.saturate_cast, since=(1, 19)),
+    "cast.e8m0": _Offer(tensors.to_float8e8m0, since=(1, 19)),
+    "external.save": _Offer(models.save_external),
+    "external.load": _Offer(models.load_external),
+    "external.lazy": _Offer(models.read_lazily),
+    "model_container.save": _Offer(models.save_container, since=(1, 16), narrow_since=_TAGGED),
+    "model_container.load": _Offer(models.load_container, since=(1, 16), narrow_since=_ML_DTYPES),
+    "sparse.write": _Offer(tensors.make_sparse_tensor, narrow_since=_TAGGED),
+    "sparse.read": _Offer(models.evaluate_sparse, since=(1, 13)),
+    "sequence.write": _Offer(tensors.from_list, narrow_since=_TAGGED),
+    "sequence.read": _Offer(tensors.to_list),
+    "sequence.sparse": _Offer(tensors.to_list),
+    "map.write": _Offer(tensors.from_dict, narrow_since=_TAGGED),
+    "map.read": _Offer(tensors.to_dict),
+    "optional.write": _Offer(tensors.from_optional, narrow_since=_TAGGED),
+    "optional.read": _Offer(tensors.to_optional),
+    "model.write": _Offer(models.write_model, narrow_since=_TAGGED),
+    "model.read": _Offer(models.read_model),
+    "text.textproto.write": _Offer(models.write_textproto, since=(1, 15)),
+    "text.textproto.read": _Offer(models.read_textproto, since=(1, 15)),
+    "text.json.write": _Offer(models.write_json, since=(1, 15)),
+    "text.json.read": _Offer(models.read_json, since=(1, 15)),
     # Before 1.15 the printer leaves initializers out.
-    "text.onnx.write": (models.print_model, 15, False),
-    "text.onnx.read": (models.parse_model, 0, False),
-    "text.onnx.round_trip": (models.print_and_parse, 15, False),
-    "checker": (models.check_tensor, 0, False),
-    "checker.sparse": (models.check_sparse_tensor, 0, False),
-    "checker.external": (models.check_model, 0, False),
-    "shape_inference": (models.infer_shapes, 0, False),
-    "version_converter": (models.convert_version, 0, False),
-    "version_converter.operand": (models.converted_attribute, 0, False),
-    "reference.constant": (_evaluate, 13, False),
-    "reference.bitcast": (models.evaluate, 21, False),
-    "reference.pack": (models.evaluate, 24, False),
-    "reference.dequantize": (models.evaluate, 24, False),
+    "text.onnx.write": _Offer(models.print_model, since=(1, 15)),
+    "text.onnx.read": _Offer(models.parse_model, narrow_since=(1, 17)),
+    "text.onnx.round_trip": _Offer(models.print_and_parse, since=(1, 15)),
+    "checker": _Offer(models.check_tensor),
+    "checker.sparse": _Offer(models.check_sparse_tensor),
+    "checker.external": _Offer(models.check_model),
+    "shape_inference": _Offer(models.infer_shapes),
+    "version_converter": _Offer(models.convert_version),
+    "version_converter.operand": _Offer(models.converted_attribute),
+    "reference.constant": _Offer(_evaluate, since=(1, 13)),
+    "reference.bitcast": _Offer(models.evaluate, since=(1, 21)),
+    "reference.pack": _Offer(models.evaluate, since=(1, 24)),
+    "reference.dequantize": _Offer(models.evaluate, since=(1, 24)),
 }
 
 _types = [name for name, code in onnx.TensorProto.DataType.items() if code]
 _narrow = [name for name in _types if name in TYPES and not TYPES[name].in_numpy]
 
 
-def _dtypes() -> dict[str, Any]:
+def _dtypes() -> dict[str, object]:
     """Before ml_dtypes, the narrow types were tagged integers; before those, float32."""
-    if RELEASE >= (1, 19):
+    if RELEASE >= _ML_DTYPES:
         return {}
-    if RELEASE >= (1, 17):
+    if RELEASE >= _TAGGED:
         tagged = importlib.import_module("onnx._custom_element_types")
         return {name: getattr(tagged, name.lower()) for name in _narrow}
     return dict.fromkeys(_narrow, "float32")
 
 
 def _lacks(operation: str) -> list[str]:
-    _, since, takes_arrays = _ROWS[operation]
-    if (1, since) > RELEASE:
+    offer = _OFFERS[operation]
+    if offer.since > RELEASE:
         return _types
-    # These go by the dtype that onnx maps a type to, and a narrow type had none of its own.
-    if operation in ("type_map", "model_container.load"):
-        return _narrow if RELEASE < (1, 19) else []
-    # The syntax had no spelling for a float of 16 bits or fewer.
-    if operation == "text.onnx.read" and RELEASE < (1, 17):
-        return ["FLOAT16", *_narrow]
-    # make_tensor took strings only as bytes.
-    if operation == "make_tensor.typed" and RELEASE < (1, 15):
-        return ["STRING"]
-    return _narrow if takes_arrays and RELEASE < (1, 17) else []
+    lacking = list(_narrow) if offer.narrow_since > RELEASE else []
+    if operation == "text.onnx.read" and RELEASE < (1, 17):  # the parser had no case for them
+        lacking += ["FLOAT16", "COMPLEX64", "COMPLEX128"]
+    if operation == "make_tensor.typed" and RELEASE < (1, 15):  # it took strings only as bytes
+        lacking += ["STRING"]
+    return lacking
 
 
 adapter = SimpleNamespace(
     name="onnx",
     version=onnx.__version__,
     types=_types,
-    operations={operation: row[0] for operation, row in _ROWS.items()},
-    lacks={operation: _lacks(operation) for operation in _ROWS},
+    operations={operation: offer.function for operation, offer in _OFFERS.items()},
+    lacks={operation: _lacks(operation) for operation in _OFFERS},
     dtypes=_dtypes(),
 )

@@ -1,0 +1,1 @@
+"""Tensors as NumPy arrays, in each memory layout."""

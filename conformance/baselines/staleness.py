@@ -1,0 +1,71 @@
+"""What is left of each entry after a run. Only golden cases count: no seed changes them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..common.grouping import group, unique
+from ..common.wording import some
+from ..reports.model import Inputs, Report
+from .entries import Baseline, Entry
+
+
+@dataclass(frozen=True)
+class Spot:
+    """An entry on one target, for one type."""
+
+    target: str
+    type: str
+    listed: list[str] | None  # the entry's cases of this type; None for any
+    failing: list[str] | None  # those that show its pattern; None if the run cannot tell
+
+
+class Evidence:
+    def __init__(self, report: Report) -> None:
+        self._whole = {
+            (run.implementation.lower(), run.target.lower(), operation, type)
+            for run in report.runs
+            for operation, type, inputs in run.whole_cells()
+            if inputs == Inputs.GOLDEN
+        }
+        self._findings = group(
+            (finding for finding in report.findings if finding.inputs == Inputs.GOLDEN),
+            lambda f: (f.implementation.lower(), f.target.lower(), f.operation, f.type),
+        )
+
+    def spots(self, entry: Entry) -> list[Spot]:
+        spots = []
+        for target in unique(entry.targets):
+            for type in unique(entry.types):
+                listed = failing = None
+                if entry.cases is not None:
+                    listed = [case for case in entry.cases if case.startswith(f"{type}/")]
+                cell = (entry.implementation.lower(), target.lower(), entry.operation, type)
+                if cell in self._whole:
+                    findings = self._findings.get(cell, [])
+                    failing = sorted({f.case for f in findings if entry.accepts(f)})
+                spots.append(Spot(target, type, listed, failing))
+        return spots
+
+
+def problems(baseline: Baseline, report: Report, path: Path | str) -> list[str]:
+    """One for each entry and target on which something that it accepts no longer fails."""
+    evidence, found = Evidence(report), []
+    for number, entry in enumerate(baseline.accept, 1):
+        for target, spots in group(evidence.spots(entry), lambda spot: spot.target).items():
+            if mended := [name for spot in spots for name in _mended(entry, spot)]:
+                found.append(
+                    f"{path}: entry {number} is stale: {entry.operation} of {entry.implementation} "
+                    f"no longer shows {entry.pattern} for {some(mended, 'case')} on {target}. "
+                    "Run with --update-baseline, or edit the entry."
+                )
+    return found
+
+
+def _mended(entry: Entry, spot: Spot) -> list[str]:
+    if spot.failing is None:
+        return []
+    if spot.listed:
+        return [case for case in spot.listed if case not in spot.failing]
+    return [] if spot.failing or entry.generated_only else [spot.type]

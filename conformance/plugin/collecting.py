@@ -1,0 +1,95 @@
+"""The half of the plugin that makes the suite's tests, and attaches their results to reports."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from pluggy import Result as HookResult
+
+from ..common.wording import for_console
+from ..errors import CannotRun
+from ..runner import suite
+from ..runner.conducting import Conductor
+from ..runner.ledger import Selection
+from ..runner.subjects import Identity, start
+from .items import RuleFile, RuleItem
+from .options import rerun
+from .sharing import KEY, pack, preparation_of
+
+
+class Collecting:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._cleanup = ExitStack()
+        config.add_cleanup(self._cleanup.close)
+        self._conductor: Conductor | None = None
+        self._failed_to_start = False
+        self._unsent: list[object] = []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> Generator[None, HookResult[list[pytest.Collector]], None]:
+        """Each file of the suite is ours alone, whatever patterns the project gives pytest."""
+        outcome = yield
+        if file_path.suffix != ".py" or file_path.parent.resolve() != suite.FOLDER.resolve():
+            return
+        if file_path.stem in suite.rules_by_module():
+            file = RuleFile.from_parent(parent, path=file_path, conductor=self._started)
+            outcome.force_result([file])
+
+    def _started(self) -> Conductor | None:
+        """None once starting has failed, so that the error is given only once."""
+        if self._conductor or self._failed_to_start:
+            return self._conductor
+        config = self._config
+        folders = [*config.getini("pythonpath"), config.invocation_params.dir, config.rootpath]
+        try:
+            preparation = preparation_of(config)
+            subjects = start(preparation, [str(folder) for folder in folders], self._cleanup)
+        except CannotRun as error:
+            self._failed_to_start = True
+            raise pytest.Collector.CollectError(for_console(str(error))) from None
+        self._conductor = Conductor(preparation, subjects, rerun)
+        return self._conductor
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, HookResult[pytest.CollectReport], None]:
+        report = (yield).get_result()
+        if isinstance(collector, RuleFile) and report.failed:
+            setattr(report, KEY, pack([str(report.longrepr)]))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        trials = [item.trial for item in session.items if isinstance(item, RuleItem)]
+        if self._conductor and trials:
+            subjects = [
+                Identity(s.target, s.greeting, s.checkout) for s in self._conductor.subjects
+            ]
+            self._unsent = [Selection(subjects, trials)]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, HookResult[pytest.TestReport], None]:
+        """The selection goes with the first report of any test, since ours may never be reached."""
+        report = (yield).get_result()
+        parcel, self._unsent = self._unsent, []
+        if isinstance(item, RuleItem) and call.when == "call":
+            result = item.take_result()
+            outcomes = (pytest.fail.Exception, pytest.skip.Exception)
+            if call.excinfo and isinstance(call.excinfo.value, CannotRun):
+                result.errors.append(str(call.excinfo.value))
+            elif call.excinfo and not call.excinfo.errisinstance(outcomes):
+                cause = call.excinfo.exconly()
+                result.errors.append(f"The suite itself failed in {item.name}: {cause}")
+            if result.errors:
+                item.session.shouldfail = "onnx-conformance could not go on"
+            parcel.append(result)
+        if parcel:
+            setattr(report, KEY, pack(parcel))

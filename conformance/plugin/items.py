@@ -1,0 +1,72 @@
+"""The suite's files and tests, as pytest nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..common.wording import count, for_console
+from ..judge.outcomes import Outcome
+from ..runner.conducting import Conductor, Result
+from ..runner.naming import named
+from ..runner.suite import rules_by_module
+from ..runner.trials import Trial, trials_of
+from ..summary import text
+
+
+class RuleFile(pytest.File):
+    def __init__(self, *, conductor: Callable[[], Conductor | None], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._conductor = conductor
+
+    def collect(self) -> Iterator[RuleItem]:
+        conductor = self._conductor()
+        if conductor is None:
+            return
+        offered = {id for subject in conductor.subjects for id in subject.greeting.operations}
+        for rule in rules_by_module()[self.path.stem]:
+            for trial in trials_of(rule, conductor.settings, offered):
+                name = f"{rule.name}[{trial.inputs}-{trial.operation}-{trial.type}]"
+                yield RuleItem.from_parent(self, name=name, trial=trial, conductor=conductor)
+
+
+class RuleItem(pytest.Item):
+    def __init__(self, *, trial: Trial, conductor: Conductor, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.trial = trial
+        self.result = Result(trial)
+        self._conductor = conductor
+
+    def runtest(self) -> None:
+        result, settings = self.result, self._conductor.settings
+        self._conductor.conduct(result, self.trial.cases(settings))
+        findings = named(result.findings)
+        failing = [finding for finding in findings if finding.fails(settings.strict)]
+        complaints = list(result.errors)
+        if untried := sum(result.untried(run) for run in result.counts):
+            complaints.append(f"{count(untried, 'case')} could not be tried.")
+        if failing and not settings.update_baseline:
+            complaints.append(text.describe(failing))
+        if complaints:
+            pytest.fail(for_console("\n".join(complaints)), pytrace=False)
+        if findings:
+            pytest.xfail(findings[0].fault.id if findings[0].fault else "in the baseline")
+        if all(Outcome.UNSUPPORTED in counts for counts in result.counts.values()):
+            pytest.skip("declared unsupported")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """Our own messages need no traceback, which takes pytest longer than a test does."""
+        if excinfo.errisinstance(pytest.fail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def take_result(self) -> Result:
+        """It is not kept here, since a failing run has thousands of findings."""
+        result, self.result = self.result, Result(self.trial)
+        return result
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.trial.rule.function.__code__.co_firstlineno - 1, self.name

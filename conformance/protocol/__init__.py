@@ -1,0 +1,1 @@
+"""What passes between the suite and a worker. See docs/protocol.md."""

@@ -1,0 +1,1 @@
+"""The summary as Markdown and as a page."""

@@ -1,0 +1,124 @@
+"""The report as one self-contained HTML page. Its markup is in the `templates` folder."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import itertools
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from ..common.wording import LIMIT, count, lines, some
+from ..judge.mismatch import Excerpt
+from ..reports.model import Report, judged
+from ..summary.causes import Cause, cases_of, extent, history
+from ..summary.grids import MARKS, Grid, state_of
+from ..summary.names import library_of
+from ..summary.summary import Summary, summarise
+
+FOLDER = Path(__file__).with_name("templates")
+TITLE_END = ": ONNX conformance</title>"
+
+
+def render(report: Report) -> str:
+    summary = summarise(report)
+    causes = [cause for section in summary.causes.values() for cause in section]
+    environment = _environment()
+    script = (FOLDER / "page.js").read_text("utf-8")
+    page = environment.get_template("page.html").render(
+        report=report,
+        summary=summary,
+        cause_numbers={id(cause): number for number, cause in enumerate(causes)},
+        style=Markup((FOLDER / "page.css").read_text("utf-8")),
+        script=Markup(script),
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=_data(report, summary, causes, environment),
+    )
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["text"] = _text
+    environment.globals.update(
+        MARKS=MARKS,
+        cases_of=cases_of,
+        count=count,
+        extent=extent,
+        hex_view=_hex_view,
+        history=history,
+        id=id,
+        judged=judged,
+        library_of=library_of,
+        some=some,
+        tally_of=_tally_of,
+    )
+    return environment
+
+
+def _text(text: str, limit: int = LIMIT) -> str:
+    """With control characters as escapes. The templates escape the markup."""
+    return "\n".join(lines(text, limit))
+
+
+def _line(text: str) -> str:
+    return " ".join(lines(text))
+
+
+@dataclass(frozen=True)
+class HexView:
+    expected: list[str]
+    actual: list[str]
+    differs: list[bool]
+    only_moved: bool
+
+
+def _hex_view(expected: Excerpt, actual: Excerpt) -> HexView:
+    pairs = list(itertools.zip_longest(expected.hex.split(), actual.hex.split(), fillvalue=""))
+    above, below = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    return HexView(above, below, [a != b for a, b in pairs], sorted(above) == sorted(below))
+
+
+def _tally_of(grid: Grid) -> str:
+    states = Counter(state for row in grid.rows.values() for state in row.values())
+    present = [f"{states[state]} {mark.meaning}" for state, mark in MARKS.items() if states[state]]
+    return ", ".join(present) or "none"
+
+
+def _data(
+    report: Report, summary: Summary, causes: list[Cause], environment: jinja2.Environment
+) -> dict[str, object]:
+    """The findings for page.js, which shows a few at a time. Each string is stored once."""
+    strings: dict[str, int] = {}
+    evidence = vars(environment.get_template("evidence.html").module)["evidence"]
+    rows = []
+    for number, cause in enumerate(causes):
+        for finding in cause.findings:
+            labels = [finding.operation, finding.type, finding.case, finding.diagnosis]
+            texts = [_line(label) for label in labels]
+            texts.append(MARKS[state_of(finding, report.strict)].meaning)
+            texts += str(evidence(finding)).splitlines(keepends=True)  # most lines recur
+            indices = [strings.setdefault(text, len(strings)) for text in texts]
+            rows.append([number, finding.run, *indices])
+    sites = summary.comparison.sites
+    return {
+        "causes": [_line(f"{cause.title} [{cause.standing}]") for cause in causes],
+        "grids": [[grid.runs, _line(grid.title)] for grid in summary.grids],
+        "runs": [
+            _line(f"{library_of(run)} on {site}")
+            for run, site in zip(report.runs, sites, strict=True)
+        ],
+        "strings": list(strings),
+        "rows": rows,
+    }

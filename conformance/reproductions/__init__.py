@@ -1,0 +1,1 @@
+"""Python that shows a finding with the library alone."""

@@ -1,0 +1,59 @@
+"""Functions that reproductions quote, to look into a result. The suite itself never calls them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import onnx
+
+
+def utf8(text: str | bytes) -> bytes:
+    return text if isinstance(text, bytes) else text.encode(errors="backslashreplace")
+
+
+def succeeds(attempt: Callable[[], object]) -> bool:
+    try:
+        attempt()
+    except Exception:
+        return False
+    return True
+
+
+def passes(test: Callable[[], bool]) -> bool:
+    """A test for one right form of answer may raise on another."""
+    return succeeds(test) and test()
+
+
+def payloads(tensor: onnx.TensorProto) -> list[str]:
+    fields = [field.name for field, value in tensor.ListFields() if value]
+    used = [name for name in fields if name.endswith("_data") and name != "external_data"]
+    if tensor.data_location == onnx.TensorProto.EXTERNAL:
+        used.append("external_data")
+    return sorted(used)
+
+
+def external_bytes(tensor: onnx.TensorProto, files: dict[str, bytes]) -> bytes | None:
+    where = {entry.key: entry.value for entry in tensor.external_data}
+    numbers = [where[key] for key in ("offset", "length") if key in where]
+    if where.get("location") not in files or not all(text.isdecimal() for text in numbers):
+        return None
+    data = files[where["location"]][int(where.get("offset", 0)) :]
+    return data[: int(where.get("length", len(data)))]
+
+
+def defined_names(graph: onnx.GraphProto) -> set[str]:
+    names = {tensor.name for tensor in graph.initializer} | {value.name for value in graph.input}
+    names |= {sparse.values.name for sparse in graph.sparse_initializer}
+    for node in graph.node:
+        if all(name in names for name in node.input):
+            names.update(node.output)
+    return names
+
+
+def stores_tensors(graph: onnx.GraphProto) -> bool:
+    used = {name for node in graph.node for name in node.input}
+    used |= {value.name for value in graph.output}
+    stored = {tensor.name for tensor in graph.initializer}
+    stored |= {sparse.values.name for sparse in graph.sparse_initializer}
+    stored |= {node.output[0] for node in graph.node if node.op_type == "Constant"}
+    return bool(used & stored)

@@ -1,0 +1,139 @@
+"""A script that fails as a case did, and passes once the library is mended."""
+
+from __future__ import annotations
+
+import base64
+import re
+import zlib
+
+from ..adapters.built_in import BUILT_IN
+from ..arrays.array import Array
+from ..arrays.layouts import LAYOUTS
+from ..common.files import PACKAGE_FOLDER
+from ..common.grouping import unique
+from ..judge.mismatch import Mismatch
+from ..protocol.greeting import Greeting
+from ..rules.rule import Case
+from ..spec.tensor import Tensor
+from ..spec.types import STRING
+from .probes import assertion
+from .quoting import quote
+
+LONGEST_HEX = 512  # bytes; more are compressed
+LONGEST_LIST = 16  # elements
+_IMPORTS = {
+    "base64": "import base64",
+    "ml_dtypes": "import ml_dtypes",
+    "np": "import numpy as np",
+    "onnx": "import onnx",
+    "pickle": "import pickle",
+    "zlib": "import zlib",
+}
+
+
+def reproduction(
+    adapter: str | None, greeting: Greeting, operation: str, case: Case, mismatch: Mismatch
+) -> str:
+    """`adapter` is as the user named it, or None for a program that Python cannot call."""
+    script = _Script(greeting)
+    for name, value in case.arguments.items():
+        script.steps.append(f"{name} = {script.literal(value)}")
+    checks = assertion(mismatch.probes) if mismatch.probes else []
+    if adapter is None:
+        script.steps.insert(0, f"# Give these to {operation} in {greeting.name!a}.")
+        script.steps += [f"# {line}" for line in checks]
+        return script.text()
+    keywords = ", ".join(f"{name}={name}" for name in case.arguments)
+    call = f"result = {script.function(adapter, operation)}({keywords})"
+    if mismatch.patterns == ("accepted",):
+        checks = ["raise AssertionError('malformed input is accepted')"]
+    script.quote_helpers(checks)
+    requirement = case.requirement
+    steps = [call, *checks]
+    if requirement.must_refuse or requirement.may_refuse:
+        steps = ["try:", f"    {call}", "except Exception:", "    pass  # a refusal is right"]
+        if checks:
+            steps += ["else:", *(f"    {line}" for line in checks)]
+    if mismatch.patterns == ("changed-input",) and not mismatch.probes:
+        state = f"pickle.dumps([{', '.join(case.arguments)}])"
+        steps = [f"before = {state}", *steps, f"assert {state} == before, 'the input changed'"]
+    script.steps += steps
+    return script.text()
+
+
+class _Script:
+    def __init__(self, greeting: Greeting) -> None:
+        self._greeting = greeting
+        self._quoted: list[str] = []  # imports and definitions
+        self.steps: list[str] = []
+
+    def text(self) -> str:
+        used = set(re.findall(r"\b(\w+)\.", "\n".join(self.steps)))
+        quoted = unique([*self._quoted, *(line for name, line in _IMPORTS.items() if name in used)])
+        imports = sorted(line for line in quoted if line.startswith("import "))
+        imports += sorted(line for line in quoted if line.startswith("from "))
+        return "\n".join([*imports, *(line for line in quoted if line not in imports), *self.steps])
+
+    def function(self, adapter: str, operation: str) -> str:
+        """An expression for the adapter's function. A built-in one is quoted."""
+        if adapter in BUILT_IN:
+            module, name = self._greeting.functions[operation]
+            file = module.rpartition(".adapters.")[2].replace(".", "/") + ".py"
+            self._quoted += quote(PACKAGE_FOLDER / "adapters" / file, name)
+            return name
+        module, attribute = adapter.split(":")
+        self._quoted += [
+            f"from {module} import {attribute}",
+            f"adapter = {attribute}() if isinstance({attribute}, type) else {attribute}",
+        ]
+        return f"adapter.operations[{operation!r}]"
+
+    def quote_helpers(self, lines: list[str]) -> None:
+        for name in re.findall(r"(?<![.\w])(\w+)\(", "\n".join(lines)):
+            self._quoted += quote(PACKAGE_FOLDER / "reproductions/helpers.py", name)
+
+    def literal(self, value: object) -> str:
+        if isinstance(value, Array):
+            return self._array(value)
+        if isinstance(value, dict):
+            items = (f"{key!r}: {self.literal(item)}" for key, item in value.items())
+            return "{" + ", ".join(items) + "}"
+        if isinstance(value, list | tuple):
+            return "[" + ", ".join(map(self.literal, value)) + "]"
+        return _bytes(value) if isinstance(value, bytes) else ascii(value)
+
+    def _array(self, array: Array) -> str:
+        code = self._flat(array.tensor)
+        if len(array.tensor.shape) != 1:
+            code += f".reshape({array.tensor.shape})"
+        if array.layout == "c":
+            return code
+        lay_out = LAYOUTS[array.layout].__name__
+        self._quoted += quote(PACKAGE_FOLDER / "arrays/layouts.py", lay_out)
+        return f"{lay_out}({code})"
+
+    def _flat(self, tensor: Tensor) -> str:
+        type = tensor.type
+        if type is STRING:
+            return f"np.array({[text.decode() for text in tensor.strings]!a}, object)"
+        unsigned = f"u{type.width}"
+        if tensor.size <= LONGEST_LIST:
+            words = f"np.array([{', '.join(map(hex, tensor.words.tolist()))}], {unsigned!r})"
+        else:
+            bits = _bytes(tensor.words.tobytes())
+            words = f"np.frombuffer({bits}, '>{unsigned}').astype({unsigned!r})"
+        tagged = self._greeting.dtypes.get(type.name)
+        if not tagged:
+            dtype = repr(type.dtype) if type.in_numpy else f"ml_dtypes.{type.dtype}"
+            return f"{words}.view({dtype})"
+        if type.packed and type.kind == "int":  # extend the sign
+            words = f"(({words} << {8 - type.bits}).view('i1') >> {8 - type.bits})"
+        return f"{words}.view(np.{tagged.replace('numpy.', 'np.')})"
+
+
+def _bytes(data: bytes) -> str:
+    if len(data) > LONGEST_HEX:
+        packed = base64.b64encode(zlib.compress(data)).decode()
+        return f"zlib.decompress(base64.b64decode({packed!r}))"
+    is_text = re.fullmatch(rb"[ -~\n]+", data)
+    return repr(data) if is_text else f"bytes.fromhex({data.hex()!r})"

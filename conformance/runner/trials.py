@@ -1,0 +1,59 @@
+"""A trial: one rule, for one operation and type, with one kind of input. It is one pytest item."""
+
+from __future__ import annotations
+
+import importlib.util
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from ..reports.model import Inputs
+from ..rules.rule import Case, Rule
+from ..spec.types import TYPES
+from .settings import PROFILES, Settings
+from .suite import rules
+
+
+class Trial(NamedTuple):
+    rule_number: int
+    operation: str
+    type: str
+    inputs: Inputs
+
+    @property
+    def rule(self) -> Rule:
+        return rules()[self.rule_number]
+
+    @property
+    def cell(self) -> tuple[str, str, Inputs]:
+        return self.operation, self.type, self.inputs
+
+    def cases(self, settings: Settings) -> list[Case]:
+        rule, type = self.rule, TYPES[self.type]
+        if self.inputs == Inputs.GOLDEN:
+            return rule.golden_cases(type)
+        from .generate import draw  # golden trials run without Hypothesis
+
+        drawn = draw(type, settings.seed, PROFILES[settings.profile])
+        samples = rule.sampling.generated(drawn, self.operation)
+        return [case for sample in samples for case in rule.cases_for(sample)]
+
+
+@cache
+def has_hypothesis() -> bool:
+    return importlib.util.find_spec("hypothesis") is not None
+
+
+def trials_of(rule: Rule, settings: Settings, offered: Collection[str]) -> list[Trial]:
+    """Those that the settings select, of the operations that are offered."""
+    number, kinds = rules().index(rule), [Inputs.GOLDEN]
+    if rule.takes_samples and has_hypothesis():
+        kinds.append(Inputs.GENERATED)
+    return [
+        Trial(number, operation.id, name, inputs)
+        for operation in rule.operations
+        if operation.id in offered
+        for name, type in TYPES.items()
+        if rule.applies(type) and settings.selects(operation.id, name)
+        for inputs in kinds
+    ]

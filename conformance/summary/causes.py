@@ -1,0 +1,124 @@
+"""Findings grouped by cause, so that one fault is one paragraph."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..common.grouping import group, unique
+from ..common.wording import count, some
+from ..judge.patterns import family
+from ..operations.table import OPERATIONS
+from ..reports.model import Finding, Inputs
+
+
+class Standing(StrEnum):
+    """What a finding means for the verdict, the gravest first."""
+
+    FAILING = "failing"
+    UNFIXED = "unfixed"
+    LIMIT = "limit"
+    ACCEPTED = "accepted"
+
+
+HEADINGS = {
+    Standing.FAILING: "What diverges",
+    Standing.UNFIXED: "Known faults that no release fixes (these fail only with --strict)",
+    Standing.LIMIT: "Known limits (missing or deliberate, and loud)",
+    Standing.ACCEPTED: "Accepted by the baseline",
+}
+
+
+@dataclass(frozen=True)
+class Cause:
+    standing: Standing
+    findings: list[Finding]
+    example: Finding
+
+    @property
+    def name(self) -> str:
+        """The id of a known fault, or else of the pattern."""
+        return self.example.fault.id if self.example.fault else self.example.patterns[0]
+
+    @property
+    def title(self) -> str:
+        if self.example.fault:
+            return self.example.fault.cause
+        errors = Counter(finding.error for finding in self.findings if finding.error)
+        if not errors:
+            return self.example.diagnosis
+        commonest_first = [error for error, _ in errors.most_common()]
+        return f"{self.example.diagnosis} ({some(commonest_first, 'error')})"
+
+    @property
+    def reasons(self) -> list[str]:
+        return unique(f.accepted for f in self.findings if f.accepted is not None)
+
+
+def by_cause(findings: Iterable[Finding], strict: bool) -> list[Cause]:
+    """Failing causes first, then the largest. Accepted cases never swallow a failing one.
+
+    Without an entry in the catalogue, findings share a cause only if they have one pattern in one
+    operation of one implementation, or in an operation that builds on it.
+    """
+    findings = list(findings)
+    seen = {(f.implementation, f.operation, _family(f)) for f in findings if not f.fault}
+
+    def cause_of(finding: Finding) -> tuple[str, ...]:
+        if finding.fault:
+            return (finding.fault.id,)
+        declared = OPERATIONS.get(finding.operation)
+        for operation in declared.builds_on if declared else ():
+            if (finding.implementation, operation, _family(finding)) in seen:
+                return finding.implementation, operation, _family(finding)
+        return finding.implementation, finding.operation, _family(finding)
+
+    groups = group(findings, lambda finding: (standing(finding, strict), cause_of(finding)))
+    causes = [
+        Cause(status, members, min(members, key=_complexity))
+        for (status, _), members in groups.items()
+    ]
+    return sorted(
+        causes, key=lambda c: (list(Standing).index(c.standing), -len(c.findings), c.name)
+    )
+
+
+def standing(finding: Finding, strict: bool) -> Standing:
+    if finding.fails(strict):
+        return Standing.FAILING
+    if finding.accepted is not None:
+        return Standing.ACCEPTED
+    return Standing.LIMIT if finding.fault and finding.fault.limit else Standing.UNFIXED
+
+
+def cases_of(findings: Iterable[Finding]) -> int:
+    """A case that is wrong in two ways has two findings."""
+    return len({(finding.run, finding.operation, finding.case) for finding in findings})
+
+
+def extent(findings: list[Finding]) -> str:
+    """Such as "12 cases of from_array for FLOAT, DOUBLE"."""
+    operations = some(sorted({f.operation for f in findings}), "operation")
+    types = some(unique(f.type for f in findings), "type")
+    return f"{count(cases_of(findings), 'case')} of {operations} for {types}"
+
+
+def history(finding: Finding) -> str:
+    """What the catalogue says of a finding; empty if it is not there."""
+    if finding.fault is None:
+        return ""
+    fixed_in = finding.fault.fixed_in
+    state = f"fixed in {fixed_in}" if fixed_in else "not fixed in the newest release"
+    return f"{state} ({finding.fault.id})"
+
+
+def _family(finding: Finding) -> str:
+    return family(finding.patterns[0])
+
+
+def _complexity(finding: Finding) -> tuple[bool, bool, int, bool, str]:
+    # An empty tensor is smaller still, but has no bytes to show. FLOAT is the familiar type.
+    generated, empty = finding.inputs != Inputs.GOLDEN, finding.elements == 0
+    return generated, empty, finding.elements, finding.type != "FLOAT", finding.operation

@@ -1,0 +1,56 @@
+"""The one analysis behind the text, the Markdown and the page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..common.grouping import group, unique
+from ..reports.model import Report
+from .causes import HEADINGS, Cause, Standing, by_cause
+from .compare import Comparison, Note
+from .grids import Grid, columns, grids
+from .names import library_of
+from .verdict import tally, verdict
+
+
+@dataclass(frozen=True)
+class Summary:
+    verdict: str
+    tally: str  # the rest of the verdict line
+    # These three map a heading to its content, and have no empty sections.
+    alerts: dict[str, list[str]]
+    causes: dict[str, list[Cause]]
+    notes: dict[str, list[Note]]
+    types: list[str]
+    grids: list[Grid]
+    comparison: Comparison
+
+
+def summarise(report: Report) -> Summary:
+    comparison = Comparison(report)
+    # What fails only somewhere is what people came for, so it leads its section.
+    causes = sorted(
+        by_cause(report.findings, report.strict),
+        key=lambda c: (list(Standing).index(c.standing), len({f.target for f in c.findings})),
+    )
+    idle = [
+        f"nothing was judged for {library_of(run)} on {site}"
+        for run, site in zip(report.runs, comparison.sites, strict=True)
+        if not run.types
+    ]
+    alerts = {"Could not run": unique(report.errors + idle), "Problems": unique(report.problems)}
+    notes = {
+        "Known faults that are gone (their cases now pass)": comparison.gone(),
+        "Between versions": comparison.changes(),
+        "Open outcomes that differ (the spec allows each)": comparison.differences(),
+    }
+    return Summary(
+        verdict=verdict(report),
+        tally=tally(report, causes),
+        alerts={heading: items for heading, items in alerts.items() if items},
+        causes=group(causes, lambda cause: HEADINGS[cause.standing]),
+        notes={heading: items for heading, items in notes.items() if items},
+        types=columns(report),
+        grids=grids(report, comparison.sites),
+        comparison=comparison,
+    )

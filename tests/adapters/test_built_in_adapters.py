@@ -1,0 +1,121 @@
+"""The suite against the real onnx, onnx-ir and ONNX Runtime."""
+
+import importlib
+from functools import cache
+from importlib.metadata import version
+
+import pytest
+from running import assert_reproduce, run
+
+from onnx_conformance.adapters.built_in import BUILT_IN
+from onnx_conformance.faults.catalogue import entries
+from onnx_conformance.operations.table import OPERATIONS
+from onnx_conformance.runner.settings import DEFAULTS
+from onnx_conformance.runner.suite import rules
+from onnx_conformance.runner.trials import trials_of
+
+qemu = pytest.mark.qemu
+RUNS = [
+    *((name, "native") for name in BUILT_IN),
+    pytest.param("onnx-ir", "s390x", marks=qemu),
+]
+
+
+def adapter_of(name):
+    return importlib.import_module(f"onnx_conformance.adapters.{BUILT_IN[name].module}").adapter
+
+
+def unfixed(name, target):
+    byteorders = (None, "big" if target == "s390x" else "little")
+    ours = [entry for entry in entries() if entry.implementation == name and not entry.fixed]
+    return [entry for entry in ours if entry.byteorder in byteorders]
+
+
+@cache
+def default_run(name, target):
+    """With the findings of the target alone."""
+    done = run(f"--impl={name}", f"--target={target}")
+    done.report["findings"] = [f for f in done.findings if f["target"] == target]
+    return done
+
+
+def test_every_operation_has_a_built_in_adapter():
+    assert {id for name in BUILT_IN for id in adapter_of(name).operations} == set(OPERATIONS)
+
+
+@pytest.mark.parametrize(("name", "target"), RUNS)
+def test_the_default_run_shows_just_the_unfixed_faults_and_they_reproduce(name, target):
+    done = default_run(name, target)
+    assert done.verdict.startswith("NO NEW FAULTS"), done.output
+    assert (done.faults, done.report["gone"]) == ({e.id for e in unfixed(name, target)}, [])
+    assert done.judged == set(adapter_of(name).operations)
+    environment = [f"--target={target}", f"--with={name}=={version(name)}"]
+    assert_reproduce(done.samples(), *(environment if target != "native" else []))
+
+
+@pytest.mark.parametrize(("name", "target"), RUNS)
+def test_an_unfixed_entry_covers_no_golden_case_that_passes(name, target):
+    """Or a new fault there would be taken for the known one."""
+    done, adapter = default_run(name, target), adapter_of(name)
+    failed = {(f["operation"], f["case"]) for f in done.findings}
+    symptoms = [(e.id, symptom) for e in unfixed(name, target) for symptom in e.symptom]
+    spare = [
+        (id, trial.operation, case.id)
+        for rule in rules()
+        for trial in trials_of(rule, DEFAULTS, adapter.operations)
+        if trial.inputs == "golden"
+        and trial.type in adapter.types
+        and trial.type not in adapter.lacks.get(trial.operation, ())
+        for id, symptom in symptoms
+        if symptom.covers_cell(trial.operation, trial.type)
+        for case in trial.cases(DEFAULTS)
+        if symptom.covers_case(trial.operation, case.id)
+        and (trial.operation, case.id) not in failed
+    ]
+    assert spare == []
+
+
+@pytest.mark.parametrize(
+    ("name", "operation", "faulty"),
+    [("onnx-ir", "to_array.raw", "INT4"), ("onnxruntime", "runtime.saved.folded", "INT2")],
+)
+def test_strict_fails_only_where_there_is_a_fault(name, operation, faulty):
+    strict = (f"--impl={name}", "--strict", f"--operation={operation}")
+    assert run(*strict, f"--type={faulty}").returncode == 1
+    assert run(*strict, "--type=INT8").returncode == 0
+
+
+@qemu
+def test_tobytes_of_int32_data_is_in_host_order_on_s390x():
+    findings = default_run("onnx-ir", "s390x").findings
+    [found] = [
+        f for f in findings if (f["operation"], f["case"]) == ("to_bytes", "INT32/one+typed")
+    ]
+    assert found["patterns"][0] == "host-order"
+    assert (found["expected"]["hex"], found["actual"]["hex"]) == ("01 00 00 00", "00 00 00 01")
+
+
+@pytest.mark.parametrize(
+    ("operation", "type", "answers"),
+    [
+        ("runtime.saved.folded", "FLOAT", {"Transpose", "none"}),
+        ("runtime.saved.fused", "FLOAT", {"Conv Mul", "Conv"}),
+        ("runtime.saved.fused", "INT64", {"Shape Gather Unsqueeze Concat Reshape", "Reshape"}),
+        ("runtime.sparse.initializer", "FLOAT", {"accepts"}),
+        ("runtime.sparse.indices", "INT8", {"accepts"}),
+        ("runtime.sparse.indices", "INT16", {"accepts"}),
+        ("runtime.sparse.indices", "INT32", {"accepts"}),
+    ],
+)
+def test_onnxruntime_really_takes_the_optional_ways(operation, type, answers):
+    choices = default_run("onnxruntime", "native").report["choices"]
+    [choice] = [c for c in choices if (c["operation"], c["type"]) == (operation, type)]
+    assert set(choice["answers"]) == answers
+
+
+def test_a_target_with_no_wheel_names_the_command_that_works():
+    refused = run("--impl=onnxruntime", "--target=s390x")
+    assert refused.returncode == 2
+    assert "There is no wheel of onnxruntime" in refused.output
+    assert "--impl onnxruntime --target s390x --stack debian" in refused.output
+    assert "Traceback" not in refused.output

@@ -1,0 +1,168 @@
+"""Models for the `right` implementation: their files, their text, and a little evaluator."""
+
+import math
+import re
+
+import numpy as np
+import onnx.parser
+import right_tensors as tensors
+from onnx import AttributeProto, ModelProto, TensorProto
+
+
+def tensors_in(message):
+    for field, value in message.ListFields():
+        if field.message_type:
+            for item in value if hasattr(value, "extend") else [value]:
+                if isinstance(item, TensorProto):
+                    yield item
+                else:
+                    yield from tensors_in(item)
+
+
+def load(files):
+    model = ModelProto.FromString(files["model.onnx"])
+    for tensor in tensors_in(model):
+        if tensor.data_location == TensorProto.EXTERNAL:
+            tensor.CopyFrom(tensors.to_proto(tensors.from_proto(tensor, files), tensor.name))
+    return model
+
+
+def save(model, external=True, one_file=True):
+    files = {}
+    for number, tensor in enumerate(tensors_in(model) if external else []):
+        if tensor.HasField("raw_data"):
+            name = "data" if one_file else f"data{number}"
+            before = files.get(name, b"")
+            where = {"location": name, "offset": len(before), "length": len(tensor.raw_data)}
+            files[name] = before + tensor.raw_data
+            tensor.ClearField("raw_data")
+            tensor.data_location = TensorProto.EXTERNAL
+            for key, value in where.items():
+                tensor.external_data.add(key=key, value=str(value))
+    return files | {"model.onnx": model.SerializeToString()}
+
+
+def print_model(model):
+    def constant(tensor):
+        entries = tensors.entries_of(tensors.from_proto(tensor))
+        if tensor.data_type == TensorProto.STRING:
+            entries = ['"' + re.sub(r'(["\\])', r"\\\1", text.decode()) + '"' for text in entries]
+        return "{" + ",".join(map(str, entries)) + "}"
+
+    [w], [node] = model.graph.initializer, model.graph.node
+    declared = TensorProto.DataType.Name(w.data_type).lower()
+    declared += str(list(w.dims)) if w.dims else ""
+    return (
+        f'<ir_version: {model.ir_version}, opset_import: ["" : 13]>\n'
+        f"g () => ({declared} w, {declared} c) <{declared} w = {constant(w)}>\n"
+        f"{{ c = Constant <value = {declared} {constant(node.attribute[0].t)}> () }}"
+    ).encode()
+
+
+def parse_model(text):
+    """onnx reads the grammar. What it does not do is count the numbers."""
+    model = onnx.parser.parse_model(text.decode())
+    for tensor in tensors_in(model):
+        tensors.from_proto(tensor)
+    return model
+
+
+def _value(attribute):
+    field = {
+        AttributeProto.INT: "i",
+        AttributeProto.INTS: "ints",
+        AttributeProto.STRING: "s",
+        AttributeProto.TENSOR: "t",
+        AttributeProto.SPARSE_TENSOR: "sparse_tensor",
+    }[attribute.type]
+    value = getattr(attribute, field)
+    return tensors.from_proto(value) if field in ("t", "sparse_tensor") else value
+
+
+def _pack(codes, output_type, bits=0, radix=0, group_size=0):
+    if radix:
+        stream = bytes(codes.reshape(-1, group_size).dot(radix ** np.arange(group_size)).tolist())
+    else:
+        number = sum(int(code) << (bits * index) for index, code in enumerate(codes))
+        stream = number.to_bytes(math.ceil(len(codes) * bits / 8), "little")
+    dtype = tensors.DTYPES[output_type]
+    count = math.ceil(len(stream) / dtype.itemsize)
+    return tensors.decode(stream.ljust(count * dtype.itemsize, b"\0"), dtype, [count])
+
+
+def _unpack(packed, count, bits=0, radix=0, group_size=0):
+    stream = tensors.encode(packed)
+    if radix:
+        codes = [byte // radix**place % radix for byte in stream for place in range(group_size)]
+    else:
+        number = int.from_bytes(stream, "little")
+        codes = [(number >> (bits * index)) % 2**bits for index in range(count)]
+    return np.array(codes[: int(count)], "u1")
+
+
+def _dequantize(block, format, shape, output_dtype):
+    scale, codes = block[:2].view("<f2").astype("f4"), block[2:]
+    if format == b"gguf:q8_0":
+        return scale * codes.view("i1")
+    return scale * (np.concatenate([codes % 16, codes // 16]).astype("f4") - 8)
+
+
+def _bitcast(array, to):
+    return tensors.decode(tensors.encode(array), tensors.DTYPES[to], array.shape)
+
+
+OPERATORS = {
+    "Constant": lambda value=None, sparse_value=None: sparse_value if value is None else value,
+    "Transpose": np.transpose,
+    "Reshape": np.reshape,
+    "ConstantOfShape": lambda shape, value: np.full(shape, value[0]),
+    "BitCast": _bitcast,
+    "Pack": _pack,
+    "Unpack": _unpack,
+    "DequantizePacked": _dequantize,
+}
+
+
+def evaluate(nodes, graph):
+    """The value of each name, after running these nodes of the graph."""
+    values = {tensor.name: tensors.from_proto(tensor) for tensor in graph.initializer}
+    values |= {each.values.name: tensors.from_proto(each) for each in graph.sparse_initializer}
+    for node in nodes:
+        attributes = {attribute.name: _value(attribute) for attribute in node.attribute}
+        inputs = [values[name] for name in node.input]
+        values[node.output[0]] = OPERATORS[node.op_type](*inputs, **attributes)
+    return values
+
+
+def outputs(model):
+    values = evaluate(model.graph.node, model.graph)
+    return [values[output.name] for output in model.graph.output]
+
+
+def last_operands(model):
+    """The constant inputs of the last node."""
+    *constants, last = model.graph.node
+    values = evaluate(constants, model.graph)
+    return [values[name] for name in last.input if name in values]
+
+
+def infer_shapes(model):
+    operands = last_operands(model)
+    if model.graph.node[-1].op_type == "Range":
+        start, limit, delta = operands
+        operands = [[math.ceil((limit - start) / delta)]]
+    dims = model.graph.output[0].type.tensor_type.shape.dim
+    for dim, side in zip(dims, operands[0], strict=True):
+        dim.dim_value = int(side)
+    return model
+
+
+def fold(model):
+    """Replace a graph that has no inputs with its outputs."""
+    if not model.graph.input:
+        names = [output.name for output in model.graph.output]
+        folded = list(map(tensors.to_proto, outputs(model), names))
+        for field in ("node", "initializer", "sparse_initializer"):
+            model.graph.ClearField(field)
+        model.graph.initializer.extend(folded)
+    return model
