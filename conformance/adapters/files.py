@@ -12,14 +12,34 @@ from contextlib import contextmanager
 def folder_with(files: dict[str, bytes]) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         for name, data in files.items():
-            with open(os.path.join(folder, name), "wb") as file:
+            path = os.path.join(folder, name)
+            if "/" in name:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "wb") as file:
                 file.write(data)
         yield folder
 
 
 def files_in(folder: str) -> dict[str, bytes]:
     files = {}
-    for name in os.listdir(folder):
-        with open(os.path.join(folder, name), "rb") as file:
-            files[name] = file.read()
+    for entry in os.scandir(folder):
+        if entry.is_dir():
+            files |= {f"{entry.name}/{name}": data for name, data in files_in(entry.path).items()}
+        else:
+            with open(entry.path, "rb") as file:
+                files[entry.name] = file.read()
     return files
+
+
+@contextmanager
+def folder_with_large_file(
+    model: bytes, size: int, chunks: list[tuple[int, bytes]]
+) -> Iterator[str]:
+    """Most file systems give the holes in such a file no room."""
+    with folder_with({"model.onnx": model}) as folder:
+        with open(os.path.join(folder, "large.bin"), "wb") as file:
+            file.truncate(size)
+            for offset, chunk in chunks:
+                file.seek(offset)
+                file.write(chunk)
+        yield folder

@@ -11,7 +11,7 @@ from ..spec.types import STRING, ElementType
 
 Layout = Literal[
     "c", "fortran", "transposed", "sliced", "reversed", "broadcast", "read-only", "unaligned",
-    "swapped", "high-bits", "unicode", "bytes", "scalar", "list",
+    "swapped", "high-bits", "unicode", "bytes", "fixed-bytes", "scalar", "list",
 ]  # fmt: skip
 
 
@@ -73,6 +73,10 @@ def encoded(array: np.ndarray) -> np.ndarray:
     return np.array([text.encode() for text in array.flat], object).reshape(array.shape)
 
 
+def fixed_bytes(array: np.ndarray) -> np.ndarray:
+    return encoded(array).astype(bytes)
+
+
 def scalar(array: np.ndarray) -> object:
     return array[()]
 
@@ -94,13 +98,14 @@ LAYOUTS: dict[Layout, Callable[[np.ndarray], object]] = {
     "high-bits": high_bits,
     "unicode": unicode,
     "bytes": encoded,
+    "fixed-bytes": fixed_bytes,
     "scalar": scalar,
     "list": as_list,
 }
 
 
 def layouts_of(type: ElementType) -> list[Layout]:
-    """The layouts that an array of this type can have. "scalar" and "list" are not arrays."""
+    """Those that every conversion is given. The others are for the rules that name them."""
     layouts: list[Layout] = [
         "c", "fortran", "transposed", "sliced", "reversed", "broadcast", "read-only",
     ]  # fmt: skip

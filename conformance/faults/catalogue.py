@@ -31,7 +31,7 @@ class Symptom:
     types: list[str]
     pattern: str
     cases: list[str] = field(default_factory=lambda: ["*"])  # after the type and its slash
-    detail: str = ""  # the error of a refusal, or the place of a wrong value
+    detail: str = ""  # the error of a refusal, or the position of a wrong value
     actual: str = ""  # the wrong value, where the pattern does not predict it
 
     def covers_cell(self, operation: str, type: str) -> bool:

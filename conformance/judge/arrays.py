@@ -13,7 +13,7 @@ from ..spec.types import FLOAT, STRING, TYPES, ElementType
 from ..spec.values import numbers, readable
 from .elements import Elements, span
 from .mismatch import Mismatch, differs, garbled
-from .places import Place, Probe
+from .positions import Position, Probe
 from .structure import Context, Expectation
 
 
@@ -21,7 +21,7 @@ from .structure import Context, Expectation
 class ArrayOf(Elements, Expectation):
     """An array with the tensor's type, shape and elements."""
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         array = array_in(actual)
         if array is None:
             return [garbled(at.then("is", "array"), "an array", actual)]
@@ -42,7 +42,7 @@ class ArrayOf(Elements, Expectation):
         compare = self._compare_values if widened else self._compare_bits
         return mismatches + [replace(part, verb="read") for part in compare(found, at, context)]
 
-    def _compare_bits(self, found: Tensor, at: Place, context: Context) -> list[Mismatch]:
+    def _compare_bits(self, found: Tensor, at: Position, context: Context) -> list[Mismatch]:
         type = self.tensor.type
 
         def locate(held: Tensor, lane: int) -> tuple[str, Probe]:
@@ -54,7 +54,7 @@ class ArrayOf(Elements, Expectation):
 
         return self.compare(found, locate, context)
 
-    def _compare_values(self, found: Tensor, at: Place, context: Context) -> list[Mismatch]:
+    def _compare_values(self, found: Tensor, at: Position, context: Context) -> list[Mismatch]:
         """For a reader that returns a narrow type's values as float32."""
         type = self.tensor.type
 
@@ -80,7 +80,7 @@ class ArrayOf(Elements, Expectation):
 class RawDataOf(Elements, Expectation):
     """The tensor's bytes, as raw_data has them."""
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         if not isinstance(actual, bytes):
             return [garbled(at.then("is", "bytes"), "bytes", actual)]
         return self.in_raw(actual, at, "byte", context)

@@ -14,7 +14,7 @@ from ..spec.values import is_nan, numbers, readable
 from .diagnosis import differing, explain, explain_entries, explain_raw
 from .mismatch import Excerpt, Mismatch
 from .patterns import UNEXPLAINED
-from .places import Place, Probe
+from .positions import Position, Probe
 from .structure import Context
 
 NAN_QUESTION = "a NaN that passes through a host float or a cast"
@@ -66,7 +66,7 @@ class Elements:
         )
         return [mismatch]
 
-    def in_raw(self, raw: bytes, at: Place, holder: str, context: Context) -> list[Mismatch]:
+    def in_raw(self, raw: bytes, at: Position, holder: str, context: Context) -> list[Mismatch]:
         """`holder` names where the bytes are, such as "raw_data"."""
         tensor, type = self.tensor, self.tensor.type
         right = to_raw(tensor)
@@ -96,7 +96,7 @@ class Elements:
         )
         return [mismatch]
 
-    def in_entries(self, entries: Words, at: Place, context: Context) -> list[Mismatch]:
+    def in_entries(self, entries: Words, at: Position, context: Context) -> list[Mismatch]:
         tensor, type = self.tensor, self.tensor.type
 
         def locate(held: Tensor, lane: int) -> tuple[str, Probe]:

@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..spec.messages import is_sparse
-from ..spec.schema import ENUMS, Message
-from ..spec.sparse import Sparse, per_axis
+from ..spec.schema import Message
+from ..spec.sparse import Sparse
 from ..spec.tensor import Tensor
-from ..spec.types import INT64, TYPES
-from ..spec.values import from_values, largest
-from .messages import ExternalTensorOf, TensorProtoOf
 from .mismatch import Mismatch, garbled
-from .places import Place
-from .structure import Context, Expectation, Expected, Fields, check
+from .positions import Position
+from .stored import stored_as
+from .structure import Context, Expectation, check
 
 KEPT_QUESTION = "the nodes that a saved model keeps"
-_INDEX_TYPES = {type.code: type for type in TYPES.values() if type.kind == "int" and type.in_numpy}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +28,7 @@ class OptimisedGraph(Expectation):
     fused: Tensor | None = None  # the constant input of a node that has replaced all the others
     files: Mapping[str, object]
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         graph = _Graph(actual if isinstance(actual, dict) else {}, at)
         used = [*self.outputs, *(name for node in graph.nodes for name in node.get("input", []))]
         for name in used:
@@ -44,8 +40,8 @@ class OptimisedGraph(Expectation):
             return [garbled(at.then("stores"), "a graph that stores its constants", used)]
         mismatches = []
         for name, value in due:
-            message, place = graph.stored[name]
-            mismatches += check(self._expected(value, message), message, place, context)
+            message, position = graph.stored[name]
+            mismatches += check(stored_as(value, message, self.files), message, position, context)
         if self.operands:
             kept = " ".join(node.get("op_type", "") for node in graph.nodes)
             context.choices[KEPT_QUESTION] = kept or "none"
@@ -65,32 +61,12 @@ class OptimisedGraph(Expectation):
             if operand and constants:
                 yield constants[0], operand
 
-    def _expected(self, value: Tensor | Sparse, message: Message) -> Expected:
-        """The value, in whichever valid way the message stores it."""
-        if isinstance(value, Sparse) and is_sparse(message):
-            indices = message.get("indices", {})
-            where = value.flat_indices()
-            if len(indices.get("dims", [])) == 2:
-                where = per_axis(where, value.dims)
-            index_type = _INDEX_TYPES.get(indices.get("data_type"), INT64)
-            if where.max(initial=0) > largest(index_type):
-                index_type = INT64
-            return Fields(
-                values=self._expected(value.values, message["values"]),
-                indices=self._expected(from_values(index_type, where), indices),
-                dims=list(value.dims),
-            )
-        tensor = value.dense() if isinstance(value, Sparse) else value
-        if message.get("data_location") == ENUMS["EXTERNAL"]:
-            return ExternalTensorOf(tensor, files=self.files)
-        return TensorProtoOf(tensor)
-
 
 class _Graph:
     """A parsed GraphProto, with Constant nodes as stored tensors and Identity as a renaming."""
 
-    def __init__(self, graph: Message, at: Place) -> None:
-        self.stored: dict[str, tuple[Message, Place]] = {}
+    def __init__(self, graph: Message, at: Position) -> None:
+        self.stored: dict[str, tuple[Message, Position]] = {}
         self.nodes: list[Message] = []
         self._renamed: dict[str, str] = {}
         for field in ("initializer", "sparse_initializer"):
@@ -105,7 +81,7 @@ class _Graph:
     def origin(self, name: str) -> str:
         return self._renamed.get(name, name)
 
-    def _add(self, node: Message, at: Place) -> None:
+    def _add(self, node: Message, at: Position) -> None:
         inputs, outputs = node.get("input", []), node.get("output", [])
         attributes = node.get("attribute", [])
         if node.get("op_type") == "Identity" and inputs and outputs:
@@ -114,7 +90,7 @@ class _Graph:
         if node.get("op_type") == "Constant" and attributes and outputs:
             for field in ("t", "sparse_tensor"):
                 if field in attributes[0]:
-                    place = at.then("member", "attribute").then("item", 0).then("member", field)
-                    self.stored[outputs[0]] = attributes[0][field], place
+                    position = at.then("member", "attribute").then("item", 0).then("member", field)
+                    self.stored[outputs[0]] = attributes[0][field], position
                     return
         self.nodes.append(node)

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
 from ..spec import syntax, text, wire
+from ..spec.builder import MODEL
+from ..spec.decoding import MalformedTensor, external_bytes, payloads
 from ..spec.messages import Form, forms, tensor_bytes
-from ..spec.schema import ENUMS, PAYLOAD_FIELDS, Message
-from ..spec.types import STRING
+from ..spec.schema import Message
+from ..spec.storage import raw_size
+from ..spec.types import FLOAT, STRING
+from ..spec.values import numbers
 from .elements import Elements
 from .mismatch import Mismatch, differs, garbled
-from .places import Place, Probe
-from .structure import Context, Expectation, Expected, check
+from .positions import Position, Probe
+from .structure import Context, Expectation, Expected, Fields, check
 
 Format = Literal["protobuf", "json", "textproto", "onnx"]
 _READERS: dict[Format, Callable[[str, bytes], Message]] = {
@@ -35,7 +39,7 @@ class TensorProtoOf(Elements, Expectation):
     name: str | None = None  # None: any
     form: Form | None = None  # None: either
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         message = actual if isinstance(actual, dict) else {}
         code = message.get("data_type", 0)
         if code != self.tensor.type.code:
@@ -49,10 +53,10 @@ class TensorProtoOf(Elements, Expectation):
             mismatches.append(differs("name", at.then("member", "name"), self.name, name))
         return mismatches + self.check_payload(message, at, context)
 
-    def check_payload(self, message: Message, at: Place, context: Context) -> list[Mismatch]:
+    def check_payload(self, message: Message, at: Position, context: Context) -> list[Mismatch]:
         type = self.tensor.type
         allowed = [type.field if form == "typed" else "raw_data" for form in self._forms()]
-        used = _payloads(message)
+        used = payloads(message)
         if len(used) > 1 or (used and used[0] not in allowed):
             mismatch = differs("field", at.then("payloads"), allowed[:1], used)
             return [replace(mismatch, probes=(Probe(at.then("payloads"), used, equal=False),))]
@@ -76,26 +80,37 @@ class ExternalTensorOf(TensorProtoOf):
 
     files: Mapping[str, object] = field(default_factory=dict)
 
-    def check_payload(self, message: Message, at: Place, context: Context) -> list[Mismatch]:
-        if _payloads(message) != ["external_data"]:
-            return [differs("field", at.then("payloads"), ["external_data"], _payloads(message))]
-        entries = message.get("external_data", [])
-        where = {entry.get("key"): entry.get("value", "") for entry in entries}
-        data = self.files.get(where.get("location", ""))
-        numeric = all(where[key].isdecimal() for key in ("offset", "length") if key in where)
-        if not (isinstance(data, bytes) and numeric):
-            return [garbled(at.then("points"), f"a place in one of {sorted(self.files)}", where)]
-        start = int(where.get("offset", 0))
-        stop = start + int(where["length"]) if "length" in where else len(data)
-        return self.in_raw(data[start:stop], at.then("external"), "external data", context)
+    def check_payload(self, message: Message, at: Position, context: Context) -> list[Mismatch]:
+        if payloads(message) != ["external_data"]:
+            return [differs("field", at.then("payloads"), ["external_data"], payloads(message))]
+        files = {name: data for name, data in self.files.items() if isinstance(data, bytes)}
+        try:
+            raw = external_bytes(message, files, raw_size(self.tensor.type, self.tensor.shape))
+        except MalformedTensor as error:
+            # Bringing the bytes into the model would mend it too.
+            inside = Probe(at.then("payloads"), ["external_data"], equal=False)
+            probes = (inside, Probe(at.then("points"), True))
+            return [Mismatch(patterns=("dangling",), detail=f"at {at}: {error}", probes=probes)]
+        return self.in_raw(bytes(raw), at.then("external"), "external data", context)
 
 
-def _payloads(message: Message) -> list[str]:
-    """The fields that are in use for the elements."""
-    used = [name for name in PAYLOAD_FIELDS if len(message.get(name, ()))]
-    if message.get("data_location") == ENUMS["EXTERNAL"]:
-        used.append("external_data")
-    return sorted(used)
+@dataclass(frozen=True)
+class AttributeOf(Elements, Expectation):
+    """A parsed AttributeProto with the numbers of a FLOAT or an INT64 tensor."""
+
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
+        message = actual if isinstance(actual, dict) else {}
+        if not self.tensor.shape:
+            [number] = numbers(self.tensor.type, self.tensor.words).tolist()
+            return check(Fields(i=number), message, at, context)
+        field = "floats" if self.tensor.type is FLOAT else "ints"
+        entries = np.array(message.get(field, []), np.int64).view(np.uint64)
+        return self.in_entries(entries, at.then("member", field), context)
+
+
+@lru_cache(maxsize=4)  # many cases may share one answer, and so may several targets
+def parsed(kind: str, data: bytes, format: Format) -> Message:
+    return _READERS[format](kind, data)
 
 
 @dataclass(frozen=True)
@@ -113,13 +128,13 @@ class Serialised(Expectation):
             return self.content.usual_bytes()
         return None
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         if not isinstance(actual, bytes):
             return [garbled(at.then("is", "bytes"), f"the bytes of a {self.kind}", actual)]
         if self.format == "protobuf" and actual == self._usual:
             return []
         try:
-            message = _READERS[self.format](self.kind, actual)
+            message = parsed(self.kind, actual, self.format)
         except _UNREADABLE as error:
             test = at.then("parses", self.kind, self.format)
             return [garbled(test, f"a {self.kind} ({error})", actual)]
@@ -132,7 +147,7 @@ class SavedFiles(Expectation):
 
     model: Callable[[Mapping[str, object]], Expected]
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         files = actual if isinstance(actual, dict) else {}
-        expected = {"model.onnx": Serialised("ModelProto", self.model(files))}
+        expected = {MODEL: Serialised("ModelProto", self.model(files))}
         return check(expected, actual, at, context)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..common.wording import brief
-from .places import Place, Probe
+from .positions import Position, Probe
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Mismatch:
         return True
 
 
-def differs(pattern: str, at: Place, wanted: object, actual: object) -> Mismatch:
+def differs(pattern: str, at: Position, wanted: object, actual: object) -> Mismatch:
     """A mismatch in anything but the elements."""
     return Mismatch(
         patterns=(pattern,),
@@ -47,7 +47,7 @@ def differs(pattern: str, at: Place, wanted: object, actual: object) -> Mismatch
     )
 
 
-def garbled(test: Place, wanted: str, actual: object) -> Mismatch:
+def garbled(test: Position, wanted: str, actual: object) -> Mismatch:
     """A part that is not even of the right kind. `test` is true of one that is."""
     return Mismatch(
         patterns=("garbled",),

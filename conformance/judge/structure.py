@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .mismatch import Mismatch, differs, garbled
-from .places import Place, Probe
+from .positions import Position, Probe
 
 
 @dataclass
@@ -20,14 +20,14 @@ class Context:
 
 class Expectation(ABC):
     @abstractmethod
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         """A mismatch for each part that is wrong, so that one fault hides no other."""
 
 
 Expected = Expectation | int | str | bytes | Sequence["Expected"] | Mapping[str, "Expected"] | None
 
 
-def check(expected: Expected, actual: object, at: Place, context: Context) -> list[Mismatch]:
+def check(expected: Expected, actual: object, at: Position, context: Context) -> list[Mismatch]:
     if isinstance(expected, Expectation):
         return expected.check(actual, at, context)
     if isinstance(expected, list):
@@ -40,7 +40,7 @@ def check(expected: Expected, actual: object, at: Place, context: Context) -> li
 
 
 def _check_list(
-    expected: list[Expected], actual: object, at: Place, context: Context
+    expected: list[Expected], actual: object, at: Position, context: Context
 ) -> list[Mismatch]:
     if not isinstance(actual, list):
         return [garbled(at.then("is", "list"), "a list", actual)]
@@ -53,7 +53,7 @@ def _check_list(
 
 
 def _check_dict(
-    expected: dict[str, Expected], actual: object, at: Place, context: Context
+    expected: dict[str, Expected], actual: object, at: Position, context: Context
 ) -> list[Mismatch]:
     if not isinstance(actual, dict):
         return [garbled(at.then("is", "dict"), "a dict", actual)]
@@ -72,7 +72,7 @@ class Fields(Expectation):
     def __init__(self, **expected: Expected) -> None:
         self.expected = expected
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         message = actual if isinstance(actual, dict) else {}
         mismatches = []
         for name, item in self.expected.items():
@@ -93,12 +93,28 @@ def _default(expected: Expected) -> object:
 
 
 @dataclass(frozen=True)
+class Called(Expectation):
+    """A repeated field, with one item that has this name. A node is known by its output."""
+
+    name: str
+    content: Expected
+
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
+        items = actual if isinstance(actual, list) else []
+        found = [item for item in items if self.name in (item.get("name"), *item.get("output", ()))]
+        if len(found) != 1:
+            names = [item.get("name") or item.get("output") for item in items]
+            return [garbled(at.then("names", self.name), f"a list with {self.name!r}", names)]
+        return check(self.content, found[0], at.then("called", self.name), context)
+
+
+@dataclass(frozen=True)
 class Among(Expectation):
     """Any of several plain values, all equally right."""
 
     values: tuple[int | str | bytes, ...]
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         if actual in self.values:
             return []
         probes = tuple(Probe(at, value) for value in self.values)
@@ -112,7 +128,7 @@ class OneOf(Expectation):
     question: str
     outcomes: Mapping[str, Expected]
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         misses = []
         for label, expected in self.outcomes.items():
             mismatches = check(expected, actual, at, context)
@@ -132,7 +148,7 @@ class Unchanged(Expectation):
 
     original: Expected
 
-    def check(self, actual: object, at: Place, context: Context) -> list[Mismatch]:
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
         mismatches = []
         for part in check(self.original, actual, at, context):
             what = "the caller's message after the read"
@@ -141,3 +157,15 @@ class Unchanged(Expectation):
             detail = f"{what}: {part.detail}"
             mismatches.append(replace(part, patterns=("changed-input",), detail=detail))
         return mismatches
+
+
+@dataclass(frozen=True)
+class Guard(Expectation):
+    """Bytes beside a buffer, which nothing may write to."""
+
+    original: bytes
+
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
+        if actual == self.original:
+            return []
+        return [differs("overrun", at, self.original, actual)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..protocol.answers import Answer, Crashed, Refused
 from .mismatch import Mismatch
 from .outcomes import Outcome
-from .places import RESULT
+from .positions import RESULT
 from .structure import Context, Expected, check
 
 ERROR_LIMIT = 600  # characters kept of a refusal

@@ -21,6 +21,29 @@ class SaveExternal(Protocol):
     def __call__(self, *, model: ModelProto, one_file: bool, times: int) -> Call[Files]: ...
 
 
+@operation("external.offsets", builds_on=("external.save",))
+class SaveAtOffsets(Protocol):
+    """Save the model with its initializers in one file, each at the offset that is given for it."""
+
+    def __call__(self, *, model: ModelProto, offsets: list[int]) -> Call[Files]: ...
+
+
+@operation("external.large", builds_on=("external.lazy",))
+class ReadLarge(Protocol):
+    """Make the file `large.bin` of `size` bytes, empty but for each of `chunks` at its offset. Read
+    the model's one initializer from it, and return its elements at `indices`, as the model does.
+    """
+
+    def __call__(
+        self,
+        *,
+        model: ModelProto,
+        size: int,
+        chunks: list[tuple[int, bytes]],
+        indices: list[int],
+    ) -> Call[Array]: ...
+
+
 @operation("external.load")
 class LoadExternal(Protocol):
     """Load the model with every tensor inside it."""

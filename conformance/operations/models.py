@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Protocol
 
 from ..arrays.array import Array
+from ..spec.builder import Piece
 from .call import Call
 from .operation import (
     Files,
@@ -101,16 +102,16 @@ class CheckFiles(Protocol):
 
 @operation("shape_inference")
 class InferShapes(Protocol):
-    """Infer the shape of the model's output."""
+    """Infer the shapes of the model's outputs."""
 
-    def __call__(self, *, model: ModelProto) -> Call[ModelProto]: ...
+    def __call__(self, *, model: ModelProto | Piece) -> Call[ModelProto]: ...
 
 
 @operation("version_converter")
 class ConvertVersion(Protocol):
     """Convert the model to this opset."""
 
-    def __call__(self, *, model: ModelProto, opset: int) -> Call[ModelProto]: ...
+    def __call__(self, *, model: ModelProto | Piece, opset: int) -> Call[ModelProto]: ...
 
 
 @operation("version_converter.operand")
@@ -146,3 +147,10 @@ class EvaluateDequantize(Protocol):
     """Evaluate a `DequantizePacked`."""
 
     def __call__(self, *, model: ModelProto) -> Call[list[Array]]: ...
+
+
+@operation("reference.model", builds_on=("reference.constant",))
+class EvaluateModel(Protocol):
+    """Evaluate a model that has no inputs, and return its outputs by name."""
+
+    def __call__(self, *, files: Files | Piece) -> Call[dict[str, Array]]: ...

@@ -16,7 +16,7 @@ SequenceProto = bytes
 MapProto = bytes
 OptionalProto = bytes
 ModelProto = bytes
-Files = dict[str, bytes]  # by name, in one folder; the model is "model.onnx"
+Files = dict[str, bytes]  # by path from the model's folder; the model is "model.onnx"
 # An array, a sequence, a map as its "keys" and "values", or an empty optional.
 Value = Array | int | str | bytes | Sequence["Value"] | Mapping[str, "Value"] | None
 

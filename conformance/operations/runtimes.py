@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Protocol
 
 from ..arrays.array import Array
+from ..spec.builder import Piece
 from .call import Call
 from .operation import (
     Files,
+    ModelProto,
     operation,
 )
 
@@ -66,6 +68,34 @@ class RunShapes(Protocol):
     """Run a model in which constants give the shapes of the outputs."""
 
     def __call__(self, *, files: Files, optimise: bool) -> Call[list[Array]]: ...
+
+
+@operation("runtime.model", builds_on=("runtime.external.initializer", "runtime.sparse.constant"))
+class RunModel(Protocol):
+    """Run a model that has tensors in many places, and return its outputs by name."""
+
+    def __call__(self, *, files: Files | Piece, optimise: bool) -> Call[dict[str, Array]]: ...
+
+
+@operation("runtime.memory.arrays")
+class RunWithArrays(Protocol):
+    """Run a model whose external initializer `w` has no file, and is given as this array."""
+
+    def __call__(self, *, model: ModelProto, array: Array) -> Call[list[Array]]: ...
+
+
+@operation("runtime.memory.files", builds_on=("runtime.external.initializer",))
+class RunWithFilesInMemory(Protocol):
+    """Run a model whose data files are given as bytes, and are not on disk."""
+
+    def __call__(self, *, files: Files) -> Call[list[Array]]: ...
+
+
+@operation("runtime.ort_format")
+class RunAsOrtFile(Protocol):
+    """Convert the model to the `.ort` format, and run that. Return the `file` and the `outputs`."""
+
+    def __call__(self, *, model: ModelProto) -> Call[dict[str, object]]: ...
 
 
 @operation("runtime.saved.constant")

@@ -1,9 +1,9 @@
 """Every operation, by id."""
 
-from . import containers, external, models, runtimes, tensors
+from . import containers, external, inputs, models, runtimes, tensors, transforms
 from .operation import DECLARED
 
-AREAS = (tensors, external, containers, models, runtimes)
+AREAS = (tensors, external, containers, models, transforms, runtimes, inputs)
 OPERATIONS = {
     operation.id: operation
     for area in AREAS

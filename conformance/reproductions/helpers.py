@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import onnx
 
@@ -39,6 +40,40 @@ def external_bytes(tensor: onnx.TensorProto, files: dict[str, bytes]) -> bytes |
         return None
     data = files[where["location"]][int(where.get("offset", 0)) :]
     return data[: int(where.get("length", len(data)))]
+
+
+def tensors_named(message: Any, name: str, outputs: Sequence[str] = ()) -> list[Any]:
+    """Those whose own name, or the output of whose node or function, has `name` in it."""
+    if isinstance(message, onnx.TensorProto | onnx.SparseTensorProto):
+        own = message.name if isinstance(message, onnx.TensorProto) else message.values.name
+        return [message] if name in " ".join([own, *outputs]) else []
+    if isinstance(message, onnx.AttributeProto) and message.name.startswith("value_"):
+        return tensors_named(literal_tensor(message), name, outputs)
+    if isinstance(message, onnx.NodeProto | onnx.FunctionProto):
+        outputs = message.output
+    elif isinstance(message, onnx.GraphProto):
+        outputs = ()
+    found = []
+    for field, value in message.ListFields():
+        if field.message_type:
+            for item in value if hasattr(value, "extend") else [value]:
+                found += tensors_named(item, name, outputs)
+    return found
+
+
+def literal_tensor(attribute: onnx.AttributeProto) -> onnx.TensorProto:
+    value = onnx.helper.get_attribute_value(attribute)
+    elements, dims = (value, [len(value)]) if isinstance(value, list) else ([value], [])
+    if "float" in attribute.name:
+        return onnx.TensorProto(dims=dims, data_type=onnx.TensorProto.FLOAT, float_data=elements)
+    if "int" in attribute.name:
+        return onnx.TensorProto(dims=dims, data_type=onnx.TensorProto.INT64, int64_data=elements)
+    return onnx.TensorProto(dims=dims, data_type=onnx.TensorProto.STRING, string_data=elements)
+
+
+def called(items: Sequence[Any], name: str) -> Any:
+    [item] = [item for item in items if name in (item.name, *getattr(item, "output", ()))]
+    return item
 
 
 def defined_names(graph: onnx.GraphProto) -> set[str]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from ..judge.places import Place, Probe, Step
+from ..judge.positions import Position, Probe, Step
 
 _TEMPLATES: dict[Step, str] = {
     "item": "{at}[{0!a}]",
     "member": "{at}.{0}",
     "external": "external_bytes({at}, result)",
+    "named": "tensors_named({at}, {0!r})",
+    "called": "called({at}, {0!r})",
+    "names": "succeeds(lambda: called({at}, {0!r}))",
+    "contains": "(bytes.fromhex({0!r}) in {at})",
     "has": "({0!a} in {at})",
     "length": "len({at})",
     "shape": "list({at}.shape)",
@@ -36,30 +40,30 @@ _PARSERS = {
 }
 
 
-def expression(place: Place) -> str:
+def expression(position: Position) -> str:
     """In terms of `result`, and of the functions in `helpers`."""
-    if place.parent is None:
+    if position.parent is None:
         return "result"
-    at = expression(place.parent)
-    if place.step == "is":
-        return f"isinstance({at}, {_CLASSES[str(place.details[0])]})"
-    if place.step in ("parsed", "parses"):
-        kind, format = place.details
+    at = expression(position.parent)
+    if position.step == "is":
+        return f"isinstance({at}, {_CLASSES[str(position.details[0])]})"
+    if position.step in ("parsed", "parses"):
+        kind, format = position.details
         parsed = _PARSERS[str(format)].format(kind=kind, at=at)
-        return parsed if place.step == "parsed" else f"succeeds(lambda: {parsed})"
-    if place.step == "bits":
-        lane, width, mask = place.details
+        return parsed if position.step == "parsed" else f"succeeds(lambda: {parsed})"
+    if position.step == "bits":
+        lane, width, mask = position.details
         bits = f"int(np.ravel({at}).view('u{width}')[{lane}])"
         return f"hex({bits} & {mask})" if mask else f"hex({bits})"
-    return _TEMPLATES[place.step].format(*place.details, at=at)
+    return _TEMPLATES[position.step].format(*position.details, at=at)
 
 
 def assertion(probes: tuple[Probe, ...]) -> list[str]:
     """Lines that fail unless one of the probes passes."""
     *others, last = probes
     if not others:
-        return [f"actual = {expression(last.place)}", f"assert {_test('actual', last)}, actual"]
-    tests = [f"passes(lambda: {_test(expression(probe.place), probe)})" for probe in probes]
+        return [f"actual = {expression(last.position)}", f"assert {_test('actual', last)}, actual"]
+    tests = [f"passes(lambda: {_test(expression(probe.position), probe)})" for probe in probes]
     return ["assert " + " or ".join(tests)]
 
 

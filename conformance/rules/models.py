@@ -8,6 +8,7 @@ from typing import Literal
 from ..judge.messages import Format, Serialised, TensorProtoOf
 from ..judge.structure import Fields
 from ..operations.operation import Files
+from ..spec.builder import FILLER, MODEL
 from ..spec.messages import (
     constant_node,
     external_message,
@@ -26,7 +27,6 @@ from .tensors import through_host_floats
 
 Holder = Literal["initializer", "constant"]
 HOLDERS: tuple[Holder, ...] = ("initializer", "constant")
-FILLER = b"\xa5"  # between the tensors of a file, where a reader must not look
 
 
 def graph_holding(
@@ -47,7 +47,7 @@ def graph_holding(
 
 
 def model_files(main: Message, opset: int, data: Files | None = None) -> Files:
-    return {"model.onnx": model_bytes(main, opset), **(data or {})}
+    return {MODEL: model_bytes(main, opset), **(data or {})}
 
 
 def in_both_forms(tensor: Tensor) -> Message:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import get_args, get_type_hints
+from functools import cached_property
+from typing import cast, get_args, get_type_hints
 
 from ..arrays.array import Array
 from ..judge.verdict import Requirement
 from ..operations.call import Call
 from ..operations.operation import DECLARED, Operation
+from ..spec.builder import MODEL, Piece, build
+from ..spec.placed import Placed, Placement
 from ..spec.tensor import Tensor
 from ..spec.types import ElementType
+from .placements import placements_of
 from .samples import A_FEW, Sample, Sampling
 
 
@@ -23,8 +28,17 @@ class Case:
     type: ElementType
     sample: Sample | None  # None where the rule makes its own input
     variant: str
-    arguments: dict[str, object]
+    given: dict[str, object]  # by the rule; a model may be given as one piece of it
     requirement: Requirement
+    company: dict[str, object] | None = None  # the call's arguments, if it shared it with others
+
+    @cached_property
+    def arguments(self) -> dict[str, object]:
+        return self.company or joined([self])
+
+    @cached_property
+    def has_piece(self) -> bool:
+        return any(isinstance(value, Piece) for value in self.given.values())
 
     @property
     def id(self) -> str:
@@ -34,16 +48,28 @@ class Case:
         return f"{self.sample.id}+{self.variant}" if self.variant else self.sample.id
 
 
+def joined(cases: Sequence[Case]) -> dict[str, object]:
+    """The arguments of one call for cases that differ only in their pieces."""
+    arguments = dict(cases[0].given)
+    for name, value in arguments.items():
+        if isinstance(value, Piece):
+            files = build(cast(Piece, case.given[name]) for case in cases)
+            arguments[name] = files if name == "files" else files[MODEL]
+    return arguments
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rule:
     function: Callable[..., None]
     source: str
     inferred: bool  # the source does not say it; it is what we take to follow
     operations: tuple[Operation, ...]
-    takes: type  # Array, Tensor or ElementType
+    takes: type  # Array, Tensor, Placed or ElementType
     sampling: Sampling
     applies: Callable[[ElementType], bool]
+    placements: Callable[[ElementType], list[Placement]]
     own_patterns: tuple[str, ...]
+    deep_only: bool
 
     @property
     def name(self) -> str:
@@ -67,17 +93,40 @@ class Rule:
         if not self.takes_samples:
             return self._record(type, None, type)
         samples = self.sampling.golden(type)
-        if self.takes is Tensor:
+        if self.takes is not Array:
             samples = [sample for sample in samples if sample.array.layout == "c"]
         return [case for sample in samples for case in self.cases_for(sample)]
 
-    def cases_for(self, sample: Sample) -> list[Case]:
+    def generated_cases(self, samples: list[Sample]) -> list[Case]:
+        """A generated tensor takes one placement, and a golden one every placement."""
+        cases = []
+        for sample in samples:
+            placement = None
+            if self.takes is Placed:
+                choices = self.placements(sample.array.tensor.type)
+                placement = choices[zlib.crc32(sample.id.encode()) % len(choices)]
+            cases += self.cases_for(sample, placement)
+        return cases
+
+    def cases_for(self, sample: Sample, placement: Placement | None = None) -> list[Case]:
         tensor = sample.array.tensor
         if self.takes is Array:
             return self._record(tensor.type, sample, sample.array)
-        return self._record(tensor.type, sample.contiguous, tensor)
+        if self.takes is Tensor:
+            return self._record(tensor.type, sample.contiguous, tensor)
+        return [
+            case
+            for each in ([placement] if placement else self.placements(tensor.type))
+            for case in self._record(tensor.type, sample.contiguous, Placed(tensor, each), each)
+        ]
 
-    def _record(self, type: ElementType, sample: Sample | None, given: object) -> list[Case]:
+    def _record(
+        self,
+        type: ElementType,
+        sample: Sample | None,
+        given: object,
+        placement: Placement | None = None,
+    ) -> list[Case]:
         calls: list[Call[object]] = []
 
         def record(**arguments: object) -> Call[object]:
@@ -88,7 +137,8 @@ class Rule:
         cases = []
         for call in calls:
             assert call.requirement, f"{self.name} makes a call and requires nothing of it"
-            cases.append(Case(type, sample, call.variant, call.arguments, call.requirement))
+            variant = "+".join(str(part) for part in (placement, call.variant) if part)
+            cases.append(Case(type, sample, variant, call.arguments, call.requirement))
         return cases
 
 
@@ -110,13 +160,15 @@ def rule(
     inferred_from: str = "",
     types: Callable[[ElementType], bool] = any_type,
     samples: Sampling = A_FEW,
+    placements: Callable[[ElementType], list[Placement]] = placements_of,
     own_patterns: tuple[str, ...] = (),
+    deep_only: bool = False,
 ) -> Callable[[Callable[..., None]], Rule]:
     """Make a test a rule. Its docstring is the clause, and it has two parameters.
 
     The first is annotated with the operation that it calls, or with a union of several. The second
     says what it is called with: each `Tensor` of `samples`, each `Array` (those tensors in each
-    memory layout), or just the `ElementType`.
+    memory layout), each `Placed` (those tensors in each of `placements`), or the `ElementType`.
 
     A wrong shape, type, name or field is cited under a clause of its own, unless it is among
     `own_patterns`.
@@ -125,7 +177,7 @@ def rule(
 
     def make(function: Callable[..., None]) -> Rule:
         called, given, _ = get_type_hints(function).values()
-        assert given in (Array, Tensor, ElementType), f"{function.__name__} cannot take {given}"
+        assert given in (Array, Tensor, Placed, ElementType), f"a rule cannot take {given}"
         return Rule(
             function=function,
             source=stated_in or inferred_from,
@@ -134,7 +186,9 @@ def rule(
             takes=given,
             sampling=samples,
             applies=types,
+            placements=placements,
             own_patterns=own_patterns,
+            deep_only=deep_only,
         )
 
     return make

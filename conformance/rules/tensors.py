@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
 from .. import golden
 from ..spec.messages import Form
-from ..spec.sparse import Sparse, per_axis
+from ..spec.sparse import Sparse, per_axis, scatter
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
 from ..spec.types import INT64, STRING, ElementType
@@ -31,13 +32,9 @@ def sibling(tensor: Tensor) -> Tensor:
 
 def scattered(tensor: Tensor) -> dict[str, Sparse]:
     """The tensor's elements, spread over a shape that is not square, in both forms of index."""
-    values = tensor.window(0, tensor.size)
-    dims = (3, values.size + 4)
-    flat = np.arange(values.size) * 3 + 1
-    return {
-        "flat": Sparse(values, from_values(INT64, flat), dims),
-        "per-axis": Sparse(values, from_values(INT64, per_axis(flat, dims)), dims),
-    }
+    flat = scatter(tensor)
+    rows = from_values(INT64, per_axis(flat.flat_indices(), flat.dims))
+    return {"flat": flat, "per-axis": replace(flat, indices=rows)}
 
 
 def checksum(tensor: Tensor) -> int:

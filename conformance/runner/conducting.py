@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from ..errors import CannotRun
 from ..judge.outcomes import Outcome
-from ..judge.verdict import Verdict, judge
+from ..judge.verdict import Verdict
 from ..protocol.answers import Answer
 from ..reports.model import Inputs
 from ..rules.rule import Case
+from .bundles import Bundle, bundled, narrowed
 from .findings import Examiner
 from .links import Request
 from .naming import Unnamed
@@ -67,9 +68,10 @@ class Conductor:
                 result.findings += examiner.findings(result.trial, case, verdict, not result.errors)
 
     def _verdicts(self, result: Result, cases: list[Case]) -> Iterator[tuple[int, Case, Verdict]]:
-        """Case by case, so that no more than one answer of each subject is held."""
+        """Call by call, so that no more than one answer of each subject is held."""
         trial = result.trial
-        request = Request(trial.operation, [case.arguments for case in cases])
+        bundles = bundled(cases)
+        request = Request(trial.operation, [bundle.arguments for bundle in bundles])
         streams: dict[int, Iterator[Answer]] = {}
         for run, subject in enumerate(self.subjects):
             if subject.offers(trial.operation, trial.type):
@@ -79,13 +81,24 @@ class Conductor:
             elif trial.operation in subject.greeting.operations:
                 result.counts[run] = Counter({Outcome.UNSUPPORTED: len(cases)})
         widened = {run: trial.type in self.subjects[run].greeting.widened for run in streams}
-        for case in cases:
+        unsettled: dict[int, list[tuple[Bundle, Answer]]] = defaultdict(list)
+        for bundle in bundles:
             previous = None
             for run, answers in streams.items():
                 if (answer := next(answers, None)) is None:
                     continue
-                # Most targets answer alike, and then share a verdict.
+                if not bundle.is_settled_by(answer):
+                    unsettled[run].append((bundle, answer))
+                    continue
+                # Most targets answer alike, and then share their verdicts.
                 if previous != (answer, widened[run]):
                     previous = answer, widened[run]
-                    verdict = judge(case.requirement, answer, widened[run])
-                yield run, case, verdict
+                    verdicts = bundle.verdicts(answer, widened[run])
+                for case, verdict in verdicts:
+                    yield run, case, verdict
+        for run, failures in unsettled.items():
+            for bundle, answer in failures:
+                link = self.subjects[run].link
+                for part, its_answer in narrowed(bundle, answer, link, trial.operation):
+                    for case, verdict in part.verdicts(its_answer, widened[run]):
+                        yield run, case, verdict

@@ -101,9 +101,11 @@ class Examiner:
     def _with_evidence(self, finding: Finding, failure: _Failure, reduced: bool) -> Finding:
         subject, case, mismatch = self._subject, failure.case, failure.mismatch
         detail, elements = mismatch.detail, FIXED_CASE_SIZE
+        if case.company:
+            detail += " (in a model with other tensors)"
         if case.sample:
             elements = case.sample.array.tensor.size
-            if reduced:
+            if reduced and not case.has_piece:
                 detail += f" (input reduced to shape {list(case.sample.array.tensor.shape)})"
         adapter = subject.implementation if is_python(subject.implementation) else None
         return replace(
@@ -117,6 +119,8 @@ class Examiner:
 
     def _smaller(self, trial: Trial, failure: _Failure, finding: Finding) -> _Failure | None:
         """A smaller input that fails in the same way, to show in the finding's place."""
+        if failure.case.has_piece:
+            return self._alone(trial, failure, finding)
         if not failure.case.sample or finding.outcome == Outcome.CRASHED:
             return None
         if trial.inputs == Inputs.GOLDEN:
@@ -141,14 +145,25 @@ class Examiner:
             lambda sample: self._retry(trial, failure, sample),
         )
 
+    def _alone(self, trial: Trial, failure: _Failure, finding: Finding) -> _Failure | None:
+        """The case in a model of its own, if it fails there too. A known fault is not asked."""
+        alone = replace(failure.case, company=None)
+        if failure.case.company is None or finding.known:
+            return replace(failure, case=alone)
+        return self._ask(trial, failure, alone)
+
     def _retry(self, trial: Trial, failure: _Failure, sample: Sample) -> _Failure | None:
-        widened = trial.type in self._subject.greeting.widened
         for case in trial.rule.cases_for(sample):
             if case.variant == failure.case.variant:
-                [answer] = self._subject.link.ask(Request(trial.operation, [case.arguments]))
-                for mismatch in judge(case.requirement, answer, widened).mismatches:
-                    if mismatch.is_like(failure.mismatch):
-                        return _Failure(case, mismatch)
+                return self._ask(trial, failure, case)
+        return None
+
+    def _ask(self, trial: Trial, failure: _Failure, case: Case) -> _Failure | None:
+        widened = trial.type in self._subject.greeting.widened
+        [answer] = self._subject.link.ask(Request(trial.operation, [case.arguments]))
+        for mismatch in judge(case.requirement, answer, widened).mismatches:
+            if mismatch.is_like(failure.mismatch):
+                return _Failure(case, mismatch)
         return None
 
 

@@ -117,10 +117,11 @@ class Ledger:
 
     def _run(self, index: int, subject: Identity, results: list[Result]) -> Run:
         greeting = subject.greeting
+        everything = replace(DEFAULTS, profile=self._settings.profile)
         possible = Counter(
             trial.cell
             for rule in rules()
-            for trial in trials_of(rule, DEFAULTS, greeting.operations)
+            for trial in trials_of(rule, everything, greeting.operations)
         )
         cells, totals = [], Counter[Outcome]()
         for key, members in group(results, lambda result: result.trial.cell).items():

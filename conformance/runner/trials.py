@@ -35,8 +35,7 @@ class Trial(NamedTuple):
         from .generate import draw  # golden trials run without Hypothesis
 
         drawn = draw(type, settings.seed, PROFILES[settings.profile])
-        samples = rule.sampling.generated(drawn, self.operation)
-        return [case for sample in samples for case in rule.cases_for(sample)]
+        return rule.generated_cases(rule.sampling.generated(drawn, self.operation))
 
 
 @cache
@@ -46,6 +45,8 @@ def has_hypothesis() -> bool:
 
 def trials_of(rule: Rule, settings: Settings, offered: Collection[str]) -> list[Trial]:
     """Those that the settings select, of the operations that are offered."""
+    if rule.deep_only and settings.profile != "deep":
+        return []
     number, kinds = rules().index(rule), [Inputs.GOLDEN]
     if rule.takes_samples and has_hypothesis():
         kinds.append(Inputs.GENERATED)

@@ -12,10 +12,13 @@ from .tensor import Tensor
 from .types import STRING, TYPES, ElementType
 
 Form = Literal["raw", "typed"]  # where a message has its elements: in raw_data, or a typed field
-Attribute = int | bytes | list[int] | Message
+Attribute = int | bytes | Message | list[int] | list[Message]
 Shape = Sequence[int | None]  # None for a side that is not known
 
 OWN_DOMAIN = "conformance"
+# Any other field of AttributeProto has the name of its type.
+_ATTRIBUTE_TYPES = {"f": "FLOAT", "i": "INT", "s": "STRING", "t": "TENSOR", "g": "GRAPH"}
+_LIST_FIELDS = {"i": "ints", "t": "tensors", "g": "graphs", "sparse_tensor": "sparse_tensors"}
 
 
 def forms(type: ElementType) -> tuple[Form, ...]:
@@ -73,19 +76,25 @@ def node(
 
 
 def attribute(name: str, value: Attribute) -> Message:
+    field = _attribute_field(value[0] if isinstance(value, list) else value)
+    if isinstance(value, list):
+        field = _LIST_FIELDS[field]
+    return attribute_in(field, name, value)
+
+
+def attribute_in(field: str, name: str, value: object) -> Message:
+    """An AttributeProto that has its value in this field."""
+    return {"name": name, field: value, "type": ENUMS[_ATTRIBUTE_TYPES.get(field, field.upper())]}
+
+
+def _attribute_field(value: int | bytes | Message) -> str:
     if isinstance(value, int):
-        field, kind = "i", "INT"
-    elif isinstance(value, bytes):
-        field, kind = "s", "STRING"
-    elif isinstance(value, list):
-        field, kind = "ints", "INTS"
-    elif is_sparse(value):
-        field, kind = "sparse_tensor", "SPARSE_TENSOR"
-    elif "output" in value:
-        field, kind = "g", "GRAPH"
-    else:
-        field, kind = "t", "TENSOR"
-    return {"name": name, field: value, "type": ENUMS[kind]}
+        return "i"
+    if isinstance(value, bytes):
+        return "s"
+    if is_sparse(value):
+        return "sparse_tensor"
+    return "g" if "output" in value else "t"
 
 
 def is_sparse(message: Message) -> bool:
@@ -129,13 +138,16 @@ def graph(
 
 
 def model(main: Message, opset: int) -> Message:
-    """A ModelProto with the oldest IR version that has every type of this opset."""
     imports = [{"domain": "", "version": opset}]
     if any(each.get("domain") == OWN_DOMAIN for each in main["node"]):
         imports.append({"domain": OWN_DOMAIN, "version": 1})
+    return {"ir_version": ir_version_for(opset), "graph": main, "opset_import": imports}
+
+
+def ir_version_for(opset: int) -> int:
+    """The oldest that has every type of this opset."""
     versions = [type.ir_version for type in TYPES.values() if type.opset <= opset]
-    ir_version = max(versions, default=TYPES["FLOAT"].ir_version)
-    return {"ir_version": ir_version, "graph": main, "opset_import": imports}
+    return max(versions, default=TYPES["FLOAT"].ir_version)
 
 
 def model_bytes(main: Message, opset: int) -> bytes:

@@ -1,6 +1,6 @@
 """The fields of onnx.proto and onnx-data.proto that carry tensors, and the models around them.
 
-A message is a dict by field name. Packed fields are uint64 arrays, with floats as their bits.
+A message is a dict by field name. Packed fields are uint64 arrays, and floats are their bits.
 """
 
 from __future__ import annotations
@@ -85,6 +85,20 @@ _MESSAGES = {
         _optional("int64", "ir_version", 1),
         _optional("GraphProto", "graph", 7),
         _repeated("OperatorSetIdProto", "opset_import", 8),
+        _repeated("TrainingInfoProto", "training_info", 20),
+        _repeated("FunctionProto", "functions", 25),
+    ],
+    "TrainingInfoProto": [
+        _optional("GraphProto", "initialization", 1),
+        _optional("GraphProto", "algorithm", 2),
+    ],
+    "FunctionProto": [
+        _optional("string", "name", 1),
+        _repeated("string", "output", 5),
+        _repeated("NodeProto", "node", 7),
+        _repeated("OperatorSetIdProto", "opset_import", 9),
+        _optional("string", "domain", 10),
+        _repeated("AttributeProto", "attribute_proto", 11),
     ],
     "OperatorSetIdProto": [
         _optional("string", "domain", 1),
@@ -107,14 +121,20 @@ _MESSAGES = {
     ],
     "AttributeProto": [
         _optional("string", "name", 1),
+        _optional("float", "f", 2),
         _optional("int64", "i", 3),
         _optional("bytes", "s", 4),
         _optional("TensorProto", "t", 5),
         _optional("GraphProto", "g", 6),
         _packed("float", "floats", 7),
         _repeated("int64", "ints", 8),
+        _repeated("bytes", "strings", 9),
+        _repeated("TensorProto", "tensors", 10),
+        _repeated("GraphProto", "graphs", 11),
         _optional("enum", "type", 20),
+        _optional("string", "ref_attr_name", 21),
         _optional("SparseTensorProto", "sparse_tensor", 22),
+        _repeated("SparseTensorProto", "sparse_tensors", 23),
     ],
     "ValueInfoProto": [
         _optional("string", "name", 1),
@@ -141,12 +161,18 @@ SCHEMA = {kind: {field.name: field for field in fields} for kind, fields in _MES
 ENUMS = {
     "DEFAULT": 0,
     "EXTERNAL": 1,
+    "FLOAT": 1,
     "INT": 2,
     "STRING": 3,
     "TENSOR": 4,
     "GRAPH": 5,
+    "FLOATS": 6,
     "INTS": 7,
+    "STRINGS": 8,
+    "TENSORS": 9,
+    "GRAPHS": 10,
     "SPARSE_TENSOR": 11,
+    "SPARSE_TENSORS": 12,
 }
 PAYLOAD_FIELDS = (
     "float_data",

@@ -10,7 +10,8 @@ import numpy as np
 from .messages import Form, tensor_message
 from .schema import Message
 from .tensor import Tensor, Words
-from .types import STRING, ElementType
+from .types import INT64, STRING, ElementType
+from .values import from_values
 
 
 def has_zero(type: ElementType) -> bool:
@@ -31,6 +32,10 @@ class Sparse:
             "dims": list(self.dims),
         }
 
+    @property
+    def type(self) -> ElementType:
+        return self.values.type
+
     def flat_indices(self) -> Words:
         indices = self.indices.words.astype(np.int64).reshape(self.indices.shape)
         if indices.ndim == 1:
@@ -43,6 +48,20 @@ class Sparse:
         words = np.full((math.prod(self.dims), type.lanes), absent, self.values.words.dtype)
         words[self.flat_indices()] = self.values.words.reshape(-1, type.lanes)
         return Tensor.from_words(type, self.dims, words)
+
+
+def scatter(tensor: Tensor) -> Sparse:
+    """The tensor's elements, spread over a shape that is not square."""
+    indices = from_values(INT64, np.arange(tensor.size) * 3 + 1)
+    return Sparse(tensor.window(0, tensor.size), indices, (3, tensor.size + 4))
+
+
+def without_zeros(tensor: Tensor) -> Sparse:
+    """The sparse tensor that stands for a dense one, with the fewest values."""
+    elements = tensor.words.reshape(-1, tensor.type.lanes)
+    [present] = np.nonzero((elements != (b"" if tensor.type is STRING else 0)).any(axis=1))
+    values = Tensor.from_words(tensor.type, present.shape, elements[present])
+    return Sparse(values, from_values(INT64, present), tensor.shape)
 
 
 def per_axis(flat: Words, dims: tuple[int, ...]) -> Words:

@@ -54,7 +54,7 @@ def to_raw(tensor: Tensor) -> bytes:
     return tensor.words.astype(f"<u{type.width}").tobytes()
 
 
-def from_raw(type: ElementType, shape: Sequence[int], raw: bytes) -> Tensor:
+def from_raw(type: ElementType, shape: Sequence[int], raw: bytes | memoryview) -> Tensor:
     if len(raw) != raw_size(type, shape):
         raise ValueError(f"{len(raw)} bytes do not make a {type} of shape {list(shape)}")
     words = np.frombuffer(raw, f"<u{type.width}")

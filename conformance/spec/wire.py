@@ -40,6 +40,8 @@ def write(kind: str, message: Message) -> bytes:
 
 
 def _encoded(field: Field, value: int | bytes | str | Message) -> tuple[bytes, ...]:
+    if isinstance(value, int) and field.kind == "float":
+        return _varint((field.number << 3) | FIXED32), value.to_bytes(4, "little")
     if isinstance(value, int):
         return _varint((field.number << 3) | VARINT), _varint(value % 2**64)
     if isinstance(value, dict):
@@ -99,6 +101,8 @@ def _value(field: Field, chunks: list[bytes]) -> object:
         values = [chunk.decode() for chunk in chunks]
     elif field.kind == "bytes":
         values = list(chunks)
+    elif not (field.repeated or field.kind in _FLOAT_WIRE_TYPES):
+        return _signed(field, _read_varint(chunks[-1], 0)[0])
     else:
         # Packed or not, the chunks joined are the packed form.
         entries = _unpack(field, b"".join(chunks))
@@ -106,6 +110,12 @@ def _value(field: Field, chunks: list[bytes]) -> object:
             return entries
         values = entries.view(np.int64).tolist()
     return values if field.repeated else values[-1]
+
+
+def _signed(field: Field, value: int) -> int:
+    """Parsers keep only as many bits as the field has."""
+    half = 2**31 if field.kind == "int32" else 2**63
+    return (value + half) % (2 * half) - half
 
 
 def _varint(value: int) -> bytes:
@@ -116,6 +126,8 @@ def _varint(value: int) -> bytes:
 
 def _read_varint(data: bytes, start: int) -> tuple[int, int]:
     """The value, and the offset after it."""
+    if start < len(data) and data[start] < _MORE:  # as most are
+        return data[start], start + 1
     value = 0
     for index, byte in enumerate(data[start : start + _LONGEST_VARINT]):
         value |= (byte & _LOW_SEVEN) << (7 * index)

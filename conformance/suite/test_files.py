@@ -8,15 +8,26 @@ from ..arrays.array import Array
 from ..judge.arrays import ArrayOf
 from ..judge.messages import ExternalTensorOf, SavedFiles, Serialised, TensorProtoOf
 from ..judge.structure import Expected, Fields, OneOf, Unchanged
-from ..operations.external import LoadArrays, LoadExternal, ReadExternal, SaveArrays, SaveExternal
+from ..operations.call import Call
+from ..operations.external import (
+    LoadArrays,
+    LoadExternal,
+    ReadExternal,
+    ReadLarge,
+    SaveArrays,
+    SaveAtOffsets,
+    SaveExternal,
+)
 from ..rules import malformed
 from ..rules.models import in_files, model_files
-from ..rules.rule import numeric, rule
+from ..rules.rule import numeric, only, rule
 from ..rules.samples import A_FEW_FOR_FILES
-from ..rules.tensors import sibling
+from ..rules.tensors import sibling, six_elements
 from ..spec import wire
+from ..spec.builder import MODEL, PAGE
 from ..spec.messages import (
     constant_node,
+    external_message,
     graph,
     model_bytes,
     node,
@@ -25,8 +36,10 @@ from ..spec.messages import (
     value_infos,
 )
 from ..spec.schema import ENUMS, Message
+from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
-from ..spec.types import BOOL, ElementType
+from ..spec.types import BOOL, FLOAT, INT64, ElementType
+from ..spec.values import from_values
 
 EXTERNAL_DATA = "onnx.proto, external_data"
 
@@ -84,6 +97,96 @@ def test_saved_tensors_point_at_their_bytes(save: SaveExternal, tensor: Tensor) 
     expected = SavedFiles(lambda files: keeps_three(tensor, lambda held: in_a_file(held, files)))
     save(model=model, one_file=True, times=2).named("one-file-twice").must_return(expected)
     save(model=model, one_file=False, times=1).named("many-files").must_return(expected)
+
+
+@rule(stated_in=EXTERNAL_DATA, types=only("FLOAT"))
+def test_a_second_save_points_at_the_right_bytes(save: SaveExternal, type: ElementType) -> None:
+    """A tensor's raw_data is in the file at `location`, from `offset`, and `length` bytes long.
+
+    Nothing forbids a file to have other bytes too. So a save over an earlier one may keep the old
+    copy, although the file then grows each time. It may also refuse.
+    """
+    tensor = six_elements(type)
+    main = graph(
+        initializers=[tensor_message(tensor, name="w")], outputs=value_infos({"w": tensor})
+    )
+
+    def model(files: Mapping[str, object]) -> Expected:
+        data = [each for name, each in files.items() if name != MODEL and isinstance(each, bytes)]
+        copies = sum(each.count(to_raw(tensor)) for each in data)
+        label = "keeps the old bytes too" if copies > 1 else "replaces the old bytes"
+        kept = Fields(graph=Fields(initializer=[in_a_file(tensor, files)]))
+        return OneOf("the data file after a second save", {label: kept})
+
+    call = save(model=model_bytes(main, type.opset), one_file=True, times=2).named("over-the-old")
+    call.may_refuse("a save over an earlier one").must_return(SavedFiles(model))
+
+
+@rule(stated_in=EXTERNAL_DATA, types=numeric)
+def test_chosen_offsets_lose_no_tensor(save: SaveAtOffsets, type: ElementType) -> None:
+    """A tensor's raw_data is in the file at `location`, from `offset`, and `length` bytes long.
+
+    A writer may move a tensor from the offset that was asked for, or refuse that offset.
+    """
+    tensors = three_tensors(six_elements(type))
+    size = len(to_raw(tensors["w"]))
+    inline = [tensor_message(tensor, name=name) for name, tensor in tensors.items()]
+    model = model_bytes(graph(initializers=inline, outputs=value_infos(tensors)), type.opset)
+
+    def saved(files: Mapping[str, object]) -> Expected:
+        initializers = [in_a_file(tensor, files) for tensor in tensors.values()]
+        return Fields(graph=Fields(initializer=initializers))
+
+    for name, offsets in {
+        "end-to-end": [0, size, 2 * size],
+        "aligned": [PAGE, 2 * PAGE, 3 * PAGE],
+        "odd": [1, size + 4, 2 * size + 7],
+        "backwards": [2 * PAGE, PAGE, 0],
+        "middle-last": [0, 2 * size, size],
+    }.items():
+        call = save(model=model, offsets=offsets).named(name)
+        call.may_refuse(f"offsets that are {name}").must_return(SavedFiles(saved))
+
+
+def read_far_apart(read: ReadLarge, offset: int, elements: int) -> tuple[Call[Array], Tensor]:
+    """A tensor that is zero but for its two ends, its middle, and each 2 GiB in it."""
+    marks = six_elements(FLOAT)
+    boundaries = range(2**31 // FLOAT.width, elements, 2**31 // FLOAT.width)
+    indices = sorted({0, elements // 2, elements - 1, *boundaries, *(n - 1 for n in boundaries)})
+    length = elements * FLOAT.width
+    weights = external_message(marks, "w", location="large.bin", offset=offset, length=length)
+    picked = marks.window(0, len(indices))
+    main = graph(
+        nodes=[node("Gather", ["w", "indices"], ["picked"])],
+        initializers=[
+            weights | {"dims": [elements]},
+            tensor_message(from_values(INT64, indices), "typed", "indices"),
+        ],
+        outputs=value_infos({"picked": picked}),
+    )
+    chunks = [
+        (offset + index * FLOAT.width, to_raw(picked.window(number, 1)))
+        for number, index in enumerate(indices)
+    ]
+    model = model_bytes(main, FLOAT.opset)
+    return read(model=model, size=offset + length, chunks=chunks, indices=indices), picked
+
+
+@rule(stated_in=EXTERNAL_DATA, types=only("FLOAT"))
+def test_a_tensor_of_many_pages_is_read(read: ReadLarge, type: ElementType) -> None:
+    """A tensor's raw_data is in the file at `location`, from `offset`, and `length` bytes long."""
+    call, picked = read_far_apart(read, offset=2**16, elements=2**16 + 3)
+    call.named("256-kib").must_hold(picked)
+
+
+@rule(stated_in=EXTERNAL_DATA, types=only("FLOAT"), deep_only=True)
+def test_sizes_and_offsets_go_past_32_bits(read: ReadLarge, type: ElementType) -> None:
+    """`offset` and `length` are counts of bytes, with no limit.
+
+    A process with 32-bit addresses cannot hold such a tensor, so it may be refused.
+    """
+    call, picked = read_far_apart(read, offset=2**32 + PAGE, elements=2**29 + 2**10)
+    call.named("past-2-gib").may_refuse("a tensor of over 2 GiB").must_hold(picked)
 
 
 @rule(stated_in=EXTERNAL_DATA, samples=A_FEW_FOR_FILES, types=numeric)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..judge.messages import Serialised
-from ..judge.structure import Expected, Fields
+from ..judge.messages import AttributeOf, Serialised
+from ..judge.structure import Called, Expected, Fields, OneOf
 from ..operations.models import ConvertOperand, ConvertVersion, InferShapes
 from ..rules.models import HOLDERS, graph_holding, in_both_forms, keeps_both
+from ..rules.operands import ONCE_ATTRIBUTES, SHAPED_BY_OPERANDS, readers
 from ..rules.rule import only, rule
 from ..rules.samples import SPECIALS_ONLY
 from ..rules.tensors import checksum
@@ -15,7 +16,7 @@ from ..spec import wire
 from ..spec.messages import forms, model_bytes, node, tensor_message, value_info
 from ..spec.schema import Message
 from ..spec.tensor import Tensor
-from ..spec.types import FLOAT, INT64
+from ..spec.types import FLOAT, INT64, ElementType
 from ..spec.values import from_values
 
 
@@ -105,3 +106,33 @@ def test_the_scales_of_an_upsample_are_kept(convert: ConvertOperand, tensor: Ten
     )
     for name, model in models:
         convert(model=model, opset=8).named(name).must_return([repr(n) for n in scales])
+
+
+@rule(stated_in="the definition of each operator", types=only("INT64", "INT32", "FLOAT"))
+def test_an_operand_gives_the_right_shape(infer: InferShapes, type: ElementType) -> None:
+    """A side of the output that a constant input decides is right, or is left unknown."""
+    for reader in readers(SHAPED_BY_OPERANDS, type):
+        shape = Fields(dim=[known_or_unknown(side) for side in reader.use.output])
+        output = Called(reader.name, Fields(type=Fields(tensor_type=Fields(shape=shape))))
+        expected = Serialised("ModelProto", Fields(graph=Fields(output=output)))
+        infer(model=reader).named(reader.variant).must_return(expected)
+
+
+def known_or_unknown(side: int) -> Expected:
+    outcomes = {"is inferred": Fields(dim_value=side), "is left unknown": Fields(dim_value=None)}
+    return OneOf("a side that an operand decides", outcomes)
+
+
+@rule(stated_in="the definition of each operator, by opset", types=only("INT64", "FLOAT"))
+def test_an_operand_becomes_the_same_attribute(convert: ConvertVersion, type: ElementType) -> None:
+    """What is an input from some opset on is an attribute before it.
+
+    A converter that has no way down to the older opset may refuse.
+    """
+    for reader in readers(ONCE_ATTRIBUTES, type):
+        [(name, numbers)] = reader.use.operands.items()
+        operand = from_values(type, numbers)
+        converted = Called(reader.name, Fields(attribute=Called(name, AttributeOf(operand))))
+        call = convert(model=reader, opset=reader.opset - 1).named(reader.variant)
+        call.may_refuse(f"going down from opset {reader.opset}")
+        call.must_return(Serialised("ModelProto", Fields(graph=Fields(node=converted))))

@@ -23,8 +23,8 @@ from ..rules.tensors import six_elements
 from ..spec.rounding import round_to
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
-from ..spec.types import ElementType
-from ..spec.values import infinities, numbers, widen
+from ..spec.types import TYPES, ElementType
+from ..spec.values import from_values, infinities, numbers, widen
 
 NAME = "t\xe9"
 LAYOUTS_THAT_MAY_BE_REFUSED = {
@@ -112,6 +112,26 @@ def test_an_array_becomes_little_endian_bytes(make_tensor: MakeRawFromArray, arr
     """Elements are fixed-width, little-endian and row-major, and packed low bits first."""
     call = make_tensor(**header_of(array.tensor), values=array).may_refuse(question_about(array))
     call.must_store(array.tensor, NAME, "raw")
+
+
+@rule(stated_in="onnx.proto, raw_data", types=only("FLOAT", "DOUBLE", "FLOAT16"))
+def test_whole_numbers_end_up_little_endian(
+    make_tensor: MakeRawFromArray, type: ElementType
+) -> None:
+    """Elements are little-endian, whichever way an array of another type is taken.
+
+    With raw=True the array is "the serialized content", so integers of the same width may be taken
+    for bit patterns, as they are for types that NumPy lacks. They may also be converted or refused.
+    """
+    whole_numbers = from_values(TYPES[f"INT{type.bits}"], [1, 2, 3])
+    outcomes = {
+        "relabels the bits": Tensor(type, whole_numbers.shape, whole_numbers.bits),
+        "converts the values": from_values(type, [1, 2, 3]),
+    }
+    stored = {label: TensorProtoOf(each, name=NAME, form="raw") for label, each in outcomes.items()}
+    call = make_tensor(**header_of(outcomes["relabels the bits"]), values=Array(whole_numbers))
+    call.named("whole-numbers").may_refuse("a raw array of another type")
+    call.must_return(Serialised("TensorProto", OneOf("what becomes of its elements", stored)))
 
 
 def misfits(type: ElementType) -> dict[str, Header]:

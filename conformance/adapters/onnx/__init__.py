@@ -11,7 +11,7 @@ import onnx
 
 from ...spec.types import TYPES
 from ..built_in import supported_release
-from . import models, tensors
+from . import models, tensors, transforms
 
 RELEASE = supported_release("onnx", onnx.__version__)
 
@@ -43,6 +43,8 @@ _OFFERS = {
     "cast.saturate": _Offer(tensors.saturate_cast, since=(1, 19)),
     "cast.e8m0": _Offer(tensors.to_float8e8m0, since=(1, 19)),
     "external.save": _Offer(models.save_external),
+    "external.offsets": _Offer(models.save_at_offsets),
+    "external.large": _Offer(models.read_large),
     "external.load": _Offer(models.load_external),
     "external.lazy": _Offer(models.read_lazily),
     "model_container.save": _Offer(models.save_container, since=(1, 16), narrow_since=_TAGGED),
@@ -76,6 +78,17 @@ _OFFERS = {
     "reference.bitcast": _Offer(models.evaluate, since=(1, 21)),
     "reference.pack": _Offer(models.evaluate, since=(1, 24)),
     "reference.dequantize": _Offer(models.evaluate, since=(1, 24)),
+    "reference.model": _Offer(transforms.evaluate_by_name, since=(1, 13), narrow_since=_TAGGED),
+    "transform.load_save": _Offer(transforms.load_and_save),
+    "transform.external": _Offer(transforms.move_data),
+    "transform.version_converter": _Offer(transforms.convert),
+    "transform.shape_inference": _Offer(transforms.infer),
+    "transform.inline": _Offer(transforms.inline, since=(1, 15)),
+    "transform.compose": _Offer(transforms.merge),
+    "transform.extract": _Offer(transforms.extract),
+    "transform.textproto": _Offer(transforms.through_textproto, since=(1, 15)),
+    "transform.json": _Offer(transforms.through_json, since=(1, 15)),
+    "transform.onnx_text": _Offer(transforms.through_onnx_text, since=(1, 15)),
 }
 
 _types = [name for name, code in onnx.TensorProto.DataType.items() if code]

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from ..files import files_in, folder_with
+from ..files import files_in, folder_with, folder_with_large_file
 
 
 def save_external(model: bytes, one_file: bool, times: int) -> dict[str, bytes]:
@@ -26,6 +26,25 @@ def save_external(model: bytes, one_file: bool, times: int) -> dict[str, bytes]:
                 convert_attribute=True,
             )
         return files_in(folder)
+
+
+def save_at_offsets(model: bytes, offsets: list[int]) -> dict[str, bytes]:
+    from onnx.external_data_helper import set_external_data
+
+    loaded = onnx.ModelProto.FromString(model)
+    for tensor, offset in zip(loaded.graph.initializer, offsets, strict=True):
+        set_external_data(tensor, "onnx-conformance.data", offset, len(tensor.raw_data))
+    with folder_with({}) as folder:
+        onnx.save(loaded, os.path.join(folder, "model.onnx"))
+        return files_in(folder)
+
+
+def read_large(
+    model: bytes, size: int, chunks: list[tuple[int, bytes]], indices: list[int]
+) -> np.ndarray:
+    with folder_with_large_file(model, size, chunks) as folder:
+        tensor = onnx.ModelProto.FromString(model).graph.initializer[0]
+        return numpy_helper.to_array(tensor, folder)[indices]
 
 
 def load_external(files: dict[str, bytes]) -> bytes:

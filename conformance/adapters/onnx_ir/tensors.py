@@ -1,21 +1,15 @@
-"""The adapter for onnx-ir. Reproductions quote these functions."""
+"""onnx-ir's tensors, and their files and text. Reproductions quote these functions."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import onnx  # whose messages onnx-ir takes and returns
 import onnx_ir as ir
 
-from ..spec.types import TYPES
-from .built_in import supported_release
-from .files import files_in, folder_with
-
-RELEASE = supported_release("onnx-ir", ir.__version__)
+from ..files import files_in, folder_with, folder_with_large_file
 
 
 def tensor_of(array: np.ndarray, name: str) -> ir.TensorProtocol:
@@ -105,6 +99,17 @@ def model_of(nodes: list[ir.Node], arrays: dict[str, np.ndarray]) -> ir.Model:
     return ir.Model(ir.Graph([], [], nodes=nodes, initializers=values), ir_version=onnx.IR_VERSION)
 
 
+def read_large(
+    model: bytes, size: int, chunks: list[tuple[int, bytes]], indices: list[int]
+) -> np.ndarray:
+    with folder_with_large_file(model, size, chunks) as folder:
+        message = onnx.ModelProto.FromString(model).graph.initializer[0]
+        tensor = ir.serde.deserialize_tensor(message, folder)
+        picked = tensor.numpy()[indices]
+        tensor.release()  # type: ignore[attr-defined]
+    return picked
+
+
 def save_arrays(arrays: list[np.ndarray], data_type: int, one_file: bool) -> dict[str, bytes]:
     with folder_with({}) as folder:
         save_beside(model_of([], {f"w{i}": a for i, a in enumerate(arrays)}), folder, one_file)
@@ -167,39 +172,3 @@ def parse_model(text: bytes) -> bytes:
 
 def print_and_parse(model: bytes) -> bytes:
     return parse_model(print_model(model))
-
-
-_OPERATIONS: dict[str, Callable[..., object]] = {
-    "from_array": from_array,
-    "from_array.malformed": from_zeros,
-    "make_tensor.raw_bytes": from_packed,
-    "round_trip": round_trip,
-    "to_array.raw": to_array,
-    "to_array.typed": to_array,
-    "to_array.twice": to_array_twice,
-    "to_bytes": to_bytes,
-    "external.save": save_external,
-    "external.load": load_external,
-    "external.lazy": read_lazily,
-    "model_container.save": save_arrays,
-    "model_container.load": load_arrays,
-    "model.write": write_model,
-    "model.read": read_model,
-    "text.textproto.write": write_textproto,
-    "text.textproto.read": read_textproto,
-    "text.json.write": write_json,
-    "text.json.read": read_json,
-    "text.onnx.write": print_model,
-    "text.onnx.read": parse_model,
-    "text.onnx.round_trip": print_and_parse,
-}
-
-_types = [type.name for type in ir.DataType if type]
-# Only PackedTensor is made from bytes.
-_lacks = {"make_tensor.raw_bytes": [name for name, type in TYPES.items() if not type.packed]}
-if RELEASE < (1, 2):  # which moves only initializers in and out of files, and no attributes
-    _lacks |= {"external.save": _types, "external.load": _types}
-
-adapter = SimpleNamespace(
-    name="onnx-ir", version=ir.__version__, types=_types, operations=_OPERATIONS, lacks=_lacks
-)

@@ -1,4 +1,4 @@
-"""Where in a result something is. A reproduction turns such a place into Python."""
+"""Where in a result something is. A reproduction turns such a position into Python."""
 
 from __future__ import annotations
 
@@ -11,9 +11,13 @@ Step = Literal[
     "member",  # the name of a field
     "parsed",  # the kind of message, and its format
     "external",  # the bytes that a TensorProto points at
+    "named",  # a model's tensors that have this in their name
+    "called",  # the node, attribute or value of a list that has this name
     # To something that can be compared.
     "is",  # "array", "bytes", "list" or "dict"
     "has",  # key
+    "names",  # whether "called" finds it
+    "contains",  # bytes, in hex
     "parses",  # as for "parsed"
     "length",
     "shape",
@@ -29,16 +33,16 @@ Step = Literal[
     "defines",  # the name of a value
     "stores",  # whether a graph has any tensor
 ]
-_SHOWN = {"member": ".{0}", "item": "[{0!r}]"}
+_SHOWN = {"member": ".{0}", "item": "[{0!r}]", "called": "[{0!r}]", "named": ".tensors"}
 
 
-class Place(NamedTuple):
-    parent: Place | None
+class Position(NamedTuple):
+    parent: Position | None
     step: Step
     details: tuple[str | int, ...] = ()
 
-    def then(self, step: Step, *details: str | int) -> Place:
-        return Place(self, step, details)
+    def then(self, step: Step, *details: str | int) -> Position:
+        return Position(self, step, details)
 
     def __str__(self) -> str:
         """Such as `result['model.onnx'].graph.initializer[0].dims`."""
@@ -49,12 +53,12 @@ class Place(NamedTuple):
         return str(self.parent) + _SHOWN.get(self.step, "").format(*self.details)
 
 
-RESULT = Place(None, "result")
+RESULT = Position(None, "result")
 
 
 class Probe(NamedTuple):
     """A test that a right result passes, and the one that was given does not."""
 
-    place: Place
+    position: Position
     value: object
     equal: bool = True  # False where several values are right, and `value` is the wrong one

@@ -1,0 +1,91 @@
+"""The expectation that a tool has kept one tensor of a model."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..common.grouping import group
+from ..spec.builder import MODEL
+from ..spec.decoding import payloads
+from ..spec.messages import is_sparse
+from ..spec.placed import NAME_PATTERN, Placed
+from ..spec.walker import LITERALS, Stored, walk
+from .messages import Serialised, parsed
+from .mismatch import Mismatch
+from .positions import Position, Probe
+from .stored import stored_as
+from .structure import Context, Expectation, Fields, check
+
+_HOST_FLOATS = ("float_data", "double_data")
+_ANY_MODEL = {MODEL: Serialised("ModelProto", Fields())}
+
+
+@dataclass(frozen=True)
+class Keeps(Expectation):
+    """Files in which the model still has the tensor.
+
+    A tool may move a tensor, store it otherwise, add to its name or give it another.
+    """
+
+    placed: Placed
+
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
+        if unreadable := check(_ANY_MODEL, actual, at, context):
+            return unreadable
+        assert isinstance(actual, dict)
+        copies = _tensors_by_name(actual[MODEL]).get(self.placed.name, [])
+        model = at.then("item", MODEL).then("parsed", "ModelProto", "protobuf")
+        named = model.then("named", self.placed.name)
+        if not copies:
+            if self._has_another_name(actual, at):
+                return []
+            probe = Probe(named.then("length"), 0, equal=False)
+            return [Mismatch(patterns=("dropped",), detail=self._where, probes=(probe,))]
+        # An inliner may keep the function that it has copied from.
+        if max(Counter(copy.in_function for copy in copies).values()) > 1:
+            probe = Probe(named.then("length"), len(copies), equal=False)
+            return [Mismatch(patterns=("doubled",), detail=self._where, probes=(probe,))]
+        mismatches = []
+        for number, copy in enumerate(copies):
+            mismatches += self._check_copy(copy, actual, named.then("item", number), context)
+        return mismatches
+
+    @property
+    def _where(self) -> str:
+        return f"it was stored as {self.placed.placement}"
+
+    def _check_copy(
+        self, copy: Stored, files: Mapping[str, object], at: Position, context: Context
+    ) -> list[Mismatch]:
+        dense = copy.message["values"] if is_sparse(copy.message) else copy.message
+        was_typed = self.placed.placement.storage in ("typed", *LITERALS)
+        is_typed = self.placed.tensor.type.field in payloads(dense)
+        any_nan = (was_typed or is_typed) and self.placed.tensor.type.field in _HOST_FLOATS
+        expected = stored_as(self.placed.value, copy.message, files, any_nan)
+        return check(expected, copy.message, at, context)
+
+    def _has_another_name(self, files: Mapping[str, bytes], at: Position) -> bool:
+        by_name = _tensors_by_name(files[MODEL])
+        candidates = by_name.get("", [])
+        nodes = parsed("ModelProto", files[MODEL], "protobuf").get("graph", {}).get("node", [])
+        renaming = [node for node in nodes if node.get("op_type") == "Identity"]
+        if any(self.placed.name in node.get("output", []) for node in renaming):
+            # Equal tensors may have been merged.
+            candidates = [copy for copies in by_name.values() for copy in copies]
+        scratch = Context(widened=False, choices={})
+        return any(not self._check_copy(copy, files, at, scratch) for copy in candidates)
+
+
+@lru_cache(maxsize=4)  # many cases share one answer
+def _tensors_by_name(model: bytes) -> dict[str, list[Stored]]:
+    """By the name that we gave each, or by "" for one that has no such name."""
+    return group(walk(parsed("ModelProto", model, "protobuf")), _given_name)
+
+
+def _given_name(stored: Stored) -> str:
+    found = re.search(NAME_PATTERN, " ".join([stored.own_name, *stored.outputs]))
+    return found[0] if found else ""

@@ -1,0 +1,66 @@
+"""Which placements a rule's tensors take."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ..spec.placed import ARRANGED, DENSE, Placement, placements
+from ..spec.places import PLACES
+from ..spec.types import ElementType
+from ..spec.walker import LITERALS
+
+# Whether a tool finds a tensor does not depend on its type, and each refusal costs a call. So these
+# take every placement, and the other types take the usual ones.
+IN_EVERY_PLACEMENT = ("FLOAT", "STRING")
+USUAL_PLACES = ("initializer", "constant", "attribute", "subgraph", "function")
+
+
+@cache
+def placements_of(type: ElementType) -> list[Placement]:
+    if type.name in IN_EVERY_PLACEMENT:
+        return placements(type)
+    usual = [each for each in placements(type) if each.place in USUAL_PLACES]
+    return [each for each in usual if each.storage in (*DENSE, *LITERALS)]
+
+
+@cache
+def for_extracting(type: ElementType) -> list[Placement]:
+    """An extract has by design only what inference needs, which it finds by following nodes."""
+    needed = [each for each in placements_of(type) if not each.place.startswith("training")]
+    if type.name in IN_EVERY_PLACEMENT:
+        return needed
+    return [
+        each._replace(place="initializer+read") if each.place == "initializer" else each
+        for each in needed
+    ]
+
+
+@cache
+def for_running(type: ElementType) -> list[Placement]:
+    """Those from which ONNX's own operators give a dense tensor."""
+    return [
+        each
+        for each in placements_of(type)
+        if PLACES[each.place].runs and not (each.is_sparse and _is_initializer(each))
+    ]
+
+
+@cache
+def for_evaluating(type: ElementType) -> list[Placement]:
+    """For an evaluator, which may return a sparse tensor as it is."""
+    return [each for each in for_running(type) if not each.is_sparse]
+
+
+def _is_initializer(placement: Placement) -> bool:
+    return placement.place in ("initializer", "subgraph", "function+subgraph")
+
+
+def refusal_question(placement: Placement) -> str:
+    """The open question, if a tool may refuse it. Every tool must take the plain ones."""
+    if placement.place in ("initializer", "constant") and placement.storage in ("raw", "typed"):
+        return ""
+    if placement.is_sparse:
+        return "a sparse tensor"
+    if placement.storage in ARRANGED:
+        return "an external tensor"
+    return f"a tensor in the place {placement.place}"

@@ -1,0 +1,106 @@
+"""Builds a model from pieces that do not depend on each other."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from . import wire
+from .messages import OWN_DOMAIN, external_message, graph, ir_version_for
+from .schema import Message
+from .storage import to_raw
+from .tensor import Tensor
+
+MODEL = "model.onnx"
+FILLER = b"\xa5"  # between the tensors of a file, where a reader must not look
+PAGE = 4096  # onnx.proto advises offsets that are multiples of this
+
+# How people lay out external data: at an odd offset in a shared file, at an aligned one, alone in
+# a file with neither offset nor length, or in a folder below the model's.
+Arrangement = Literal["shared", "aligned", "alone", "subfolder"]
+
+
+class Piece(ABC):
+    """A part of a model. Its name is unique to it, and is that of its output."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def opset(self) -> int:
+        """The oldest in which it is valid."""
+
+    @property
+    def family(self) -> object:
+        """Only pieces of one family may share a model."""
+        return None
+
+    @abstractmethod
+    def add_to(self, draft: Draft) -> None: ...
+
+
+@dataclass
+class Draft:
+    """A model that is being put together."""
+
+    opset: int
+    ir_version: int
+    nodes: list[Message] = field(default_factory=list)
+    initializers: list[Message] = field(default_factory=list)
+    inputs: list[Message] = field(default_factory=list)
+    outputs: list[Message] = field(default_factory=list)
+    functions: list[Message] = field(default_factory=list)
+    training: list[Message] = field(default_factory=list)
+    data: dict[str, bytearray] = field(default_factory=dict)
+
+    @property
+    def imports(self) -> list[Message]:
+        return [{"domain": "", "version": self.opset}, {"domain": OWN_DOMAIN, "version": 1}]
+
+    def needs_ir_version(self, version: int) -> None:
+        self.ir_version = max(self.ir_version, version)
+
+    def external(self, tensor: Tensor, name: str, arrangement: Arrangement = "shared") -> Message:
+        """Put the tensor's bytes in a file, and return the message that points at them."""
+        raw = to_raw(tensor)
+        if arrangement == "alone":
+            self.data[f"{name}.bin"] = bytearray(raw)
+            return external_message(tensor, name, location=f"{name}.bin")
+        location = "weights/shared.bin" if arrangement == "subfolder" else f"{arrangement}.bin"
+        file = self.data.setdefault(location, bytearray())
+        gap = PAGE - len(file) % PAGE if arrangement == "aligned" else 1 + len(file) % 2
+        offset = len(file) + gap
+        file += FILLER * gap + raw + FILLER
+        return external_message(tensor, name, location=location, offset=offset, length=len(raw))
+
+    def files(self) -> dict[str, bytes]:
+        # Backwards, so that the order of the model is not that of its data files.
+        main = graph(
+            nodes=self.nodes,
+            initializers=self.initializers[::-1],
+            inputs=self.inputs,
+            outputs=self.outputs,
+        )
+        model = {
+            "ir_version": self.ir_version,
+            "graph": main,
+            "opset_import": self.imports,
+            "training_info": self.training,
+            "functions": self.functions[::-1],
+        }
+        data = {location: bytes(content) for location, content in self.data.items()}
+        return {MODEL: wire.write("ModelProto", model), **data}
+
+
+def build(pieces: Iterable[Piece]) -> dict[str, bytes]:
+    """The model and its data files, by name. A piece that is given twice goes in once."""
+    distinct = {piece.name: piece for piece in pieces}.values()
+    opset = max(piece.opset for piece in distinct)
+    draft = Draft(opset, ir_version_for(opset))
+    for piece in distinct:
+        piece.add_to(draft)
+    return draft.files()

@@ -1,0 +1,121 @@
+"""Validates and decodes a parsed tensor, however it is stored."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from .messages import is_sparse
+from .schema import ENUMS, PAYLOAD_FIELDS, Message
+from .sparse import Sparse
+from .storage import entry_count, from_entries, from_raw, raw_size
+from .tensor import Tensor
+from .types import STRING, TYPES, ElementType
+from .values import numbers
+
+Buffer = bytes | memoryview
+_BY_CODE = {type.code: type for type in TYPES.values()}
+_LONGEST_NUMBER = 20  # digits of an offset or a length
+
+
+class MalformedTensor(ValueError):
+    """Its message names what breaks onnx.proto."""
+
+
+def decode(message: Message, files: Mapping[str, Buffer]) -> Tensor | Sparse:
+    """`files` has the external data, by location."""
+    return _sparse(message, files) if is_sparse(message) else _dense(message, files)
+
+
+def payloads(message: Message) -> list[str]:
+    """The fields that are in use for the elements."""
+    used = [name for name in PAYLOAD_FIELDS if len(message.get(name, ()))]
+    if message.get("data_location") == ENUMS["EXTERNAL"]:
+        used.append("external_data")
+    return sorted(used)
+
+
+def pointer(message: Message) -> dict[str, str]:
+    """The keys and values of external_data."""
+    entries = message.get("external_data", [])
+    return {entry.get("key", ""): entry.get("value", "") for entry in entries}
+
+
+def external_bytes(message: Message, files: Mapping[str, Buffer], due: int) -> Buffer:
+    """What a tensor of `due` bytes points at. Without a length, that is as much as it needs."""
+    where = pointer(message)
+    location = where.get("location", "")
+    if location not in files:
+        raise MalformedTensor(f"it points at {location!r}, and there is no such file")
+    for key in where.keys() & {"offset", "length"}:
+        if not (where[key].isdecimal() and len(where[key]) <= _LONGEST_NUMBER):
+            raise MalformedTensor(f"its {key} is {where[key]!r}, which is no count of bytes")
+    start = int(where.get("offset", 0))
+    return files[location][start : start + int(where.get("length", due))]
+
+
+def header_of(message: Message) -> tuple[ElementType, tuple[int, ...]]:
+    code = message.get("data_type", 0)
+    if code not in _BY_CODE:
+        raise MalformedTensor(f"its data_type is {code}, which is no element type")
+    return _BY_CODE[code], _dims(message)
+
+
+def raw_bytes(message: Message, files: Mapping[str, Buffer]) -> Buffer | None:
+    """A valid tensor's raw_data or external data, or None if it uses its typed field."""
+    type, shape = header_of(message)
+    used = payloads(message)
+    allowed = [type.field] if type is STRING else [type.field, "raw_data", "external_data"]
+    if len(used) > 1 or (used and used[0] not in allowed):
+        raise MalformedTensor(f"it is a {type} with its elements in {' and '.join(used)}")
+    if used in ([], [type.field]):
+        found, due = len(message.get(type.field, ())), entry_count(type, shape)
+        if found != due:
+            raise MalformedTensor(f"its {type.field} has {found} entries, where {due} are due")
+        return None
+    due = raw_size(type, shape)
+    raw: Buffer = (
+        message["raw_data"] if used == ["raw_data"] else external_bytes(message, files, due)
+    )
+    if len(raw) != due:
+        raise MalformedTensor(f"its {used[0]} has {len(raw)} bytes, where {due} are due")
+    return raw
+
+
+def _dims(message: Message) -> tuple[int, ...]:
+    dims = tuple(message.get("dims", ()))
+    if min(dims, default=0) < 0:
+        raise MalformedTensor(f"it has a negative dim, in {list(dims)}")
+    return dims
+
+
+def _dense(message: Message, files: Mapping[str, Buffer]) -> Tensor:
+    type, shape = header_of(message)
+    raw = raw_bytes(message, files)
+    if raw is not None:
+        return from_raw(type, shape, raw)
+    entries = np.asarray(message.get(type.field, []), object if type is STRING else np.uint64)
+    return from_entries(type, shape, entries)
+
+
+def _sparse(message: Message, files: Mapping[str, Buffer]) -> Sparse:
+    values, dims = _dense(message["values"], files), _dims(message)
+    if len(values.shape) != 1:
+        raise MalformedTensor(f"its values have the shape {list(values.shape)}, and are not flat")
+    if "indices" not in message and not values.size:
+        return Sparse(values, Tensor.of("INT64", [0], []), dims)
+    indices = _dense(message.get("indices", {}), files)
+    if indices.type.kind != "int" or indices.shape not in (values.shape, (values.size, len(dims))):
+        raise MalformedTensor(
+            f"its indices are {indices.type}{list(indices.shape)}, for {values.size} values"
+        )
+    where = numbers(indices.type, indices.words).reshape(indices.shape)
+    bounds = np.array(dims if where.ndim == 2 else math.prod(dims), object)
+    if (where < 0).any() or (where >= bounds).any() or math.prod(dims) >= 2**63:
+        raise MalformedTensor(f"its indices do not lie within {list(dims)}")
+    sparse = Sparse(values, indices, dims)
+    if (np.diff(sparse.flat_indices()) <= 0).any():
+        raise MalformedTensor("its indices do not ascend")
+    return sparse
