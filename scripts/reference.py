@@ -50,7 +50,7 @@ this page from the signatures in `conformance/operations/`.
 |---|---|
 | `Array` | A NumPy array, in any memory layout. Types that NumPy lacks have ml_dtypes' dtypes, and strings are objects. |
 | `TensorProto`, `ModelProto` and so on | That message, serialised as `bytes`. |
-| `Files` | A dict of the `bytes` of files by their path in one folder. The model is `model.onnx`. |
+| `Files` | A dict of the `bytes` of files by their path from the model's folder, with `/` in it. The model is `model.onnx`. |
 | `Value` | An array; a list for a sequence; a dict of `keys` and `values` for a map; or `None` for an empty optional. |
 | `data_type` | A `TensorProto.DataType` number. |
 
@@ -93,7 +93,9 @@ def rule_row(rule: Rule) -> list[str]:
         f"`{rule.name}`<br>{source}: {' '.join(paragraphs(rule.function))}",
         code([operation.id for operation in rule.operations]),
         types_of(rule),
-        rule.sampling.description if rule.takes_samples else "its own",
+        rule.sampling.description
+        if rule.takes_samples
+        else "its own" + " (deep profile)" * rule.deep_only,
     ]
 
 
@@ -114,7 +116,11 @@ def rules_page() -> str:
 
 def operation_row(operation: Operation) -> list[str]:
     signature = operation.signature
-    arguments = [str(parameter).replace("'", "") for parameter in signature.parameters.values()]
+    arguments = [
+        # A piece is how a rule gives a model. An adapter gets the whole of it.
+        str(parameter).replace("'", "").replace(" | Piece", "")
+        for parameter in signature.parameters.values()
+    ]
     result = signature.return_annotation.removeprefix("Call[").removesuffix("]")
     task = " ".join(paragraphs(operation.declaration))
     return [f"`{operation.id}`", code(arguments), f"`{result}`", task]

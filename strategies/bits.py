@@ -21,7 +21,7 @@ from ..spec.types import STRING, TYPES, ElementType, element_type
 from ..spec.values import specials
 
 T = TypeVar("T")
-Label = TypeVar("Label", bound=str)
+Label = TypeVar("Label")
 Types = str | ElementType | Iterable[str | ElementType] | None
 Shapes = Sequence[int] | st.SearchStrategy[tuple[int, ...]] | None
 
@@ -107,7 +107,7 @@ def tensors(*, types: Types = None, shape: Shapes = None) -> st.SearchStrategy[T
 
     `shape` is a tuple or a strategy; by default, that of `shapes()`.
 
-    >>> find(tensors(types="FLOAT16"), lambda tensor: tensor.size == 2)
+    >>> find(tensors(types="FLOAT16", shape=(2,)), lambda tensor: True)
     Tensor.of('FLOAT16', (2,), [0x1, 0x2])
     """
     return labelled({type: [""] for type in chosen_types(types)}, shape, lambda tensor, _: tensor)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Names = str | Iterable[str] | None
 
 
-def _suitable(
+def suitable(
     types: Types, option: str, names: Names, names_of: Callable[[ElementType], Iterable[Label]]
 ) -> dict[ElementType, list[Label]]:
     """Those of `names` that each type allows. A type that allows none is left out."""
@@ -41,14 +41,14 @@ def _suitable(
     }
     if not any(allowed.values()):
         raise InvalidArgument(f"{option}={wanted} suits none of {list(allowed)}; widen either")
-    return {type: suitable for type, suitable in allowed.items() if suitable}
+    return {type: names for type, names in allowed.items() if names}
 
 
 def described_arrays(
     types: Types, shape: Shapes = None, layouts: Names = None
 ) -> st.SearchStrategy[Array]:
     """What the suite draws: a tensor, and the layout in which a worker will build its array."""
-    return labelled(_suitable(types, "layouts", layouts, layouts_of), shape, laid_out)
+    return labelled(suitable(types, "layouts", layouts, layouts_of), shape, laid_out)
 
 
 def arrays(
@@ -81,4 +81,4 @@ def tensor_protos(
     def build(tensor: Tensor, form: Form) -> onnx.TensorProto:
         return onnx.TensorProto.FromString(tensor_bytes(tensor, form))
 
-    return labelled(_suitable(types, "forms", forms, forms_of), shape, build)
+    return labelled(suitable(types, "forms", forms, forms_of), shape, build)

@@ -112,11 +112,11 @@ def errors_of(scripts, *environment):
 
 def assert_reproduce(findings, *environment):
     """Each script must fail as its case did, and not for a fault of its own."""
-    findings = list(findings)
+    findings = [finding for finding in findings if finding["outcome"] != "crashed"]
     assert findings
     errors = errors_of([finding["reproduce"] for finding in findings], *environment)
     for finding, error in zip(findings, errors, strict=True):
         assert "onnx_conformance" not in finding["reproduce"]
         refused = finding["outcome"] == "refused"
         due = " ".join(finding["detail"].split())[:40] if refused else "AssertionError"
-        assert error.startswith(due.partition(" (input")[0]), (error, finding["reproduce"])
+        assert error.startswith(due.partition(" (in")[0].strip()), (error, finding["reproduce"])

@@ -60,6 +60,7 @@ class Entry:
     package: str | None = None  # whose versions these are, if not the implementation's
     since: str = "0"
     fixed: str | None = None
+    last_run: str | None = None  # where no later release could be run, to see if it is fixed
     byteorder: str | None = None
     shows_on: list[str] = field(default_factory=list)  # machines, where others may hide it
 
@@ -70,6 +71,7 @@ class Entry:
             and version is not None
             and release_of(self.since) <= release_of(version)
             and (self.fixed is None or release_of(version) < release_of(self.fixed))
+            and (self.last_run is None or release_of(version) <= release_of(self.last_run))
             and self.byteorder in (None, greeting.byteorder)
         )
 

@@ -45,9 +45,16 @@ def explain(
             fitting.append("nan-payload")
         if not numbers(type, before).any() and not numbers(type, after).any():
             fitting.append("zero-sign")
+    if type is STRING and not fitting and all(map(_runs_on, expected.strings, actual.strings)):
+        fitting.append("run-on")
     if type is not STRING and not got.any():
         fitting.append("zeros")
     return tuple(unique(fitting))
+
+
+def _runs_on(expected: bytes, actual: bytes) -> bool:
+    """Whether it reads as a C string would, that is followed by more than a NUL."""
+    return actual.startswith(expected) or actual == expected.partition(b"\0")[0]
 
 
 def explain_raw(expected: Tensor, raw: bytes) -> tuple[str, ...]:
@@ -90,6 +97,7 @@ def _predictions(expected: Tensor, got: Words, cast_from: Tensor | None) -> Pred
     if expected.type is STRING:
         yield from _reordered(expected)
         yield "nul-cut", np.array([text.partition(b"\0")[0] for text in expected.strings], object)
+        yield "repr", np.array([repr(text).encode() for text in expected.strings], object)
         return
     if cast_from:
         yield from _miscast(expected, got, numbers(cast_from.type, cast_from.words))

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..common.grouping import group
-from ..spec.builder import MODEL
-from ..spec.decoding import payloads
+from ..spec.builder import MODEL, SHARED
+from ..spec.decoding import payloads, pointer
 from ..spec.messages import is_sparse
 from ..spec.placed import NAME_PATTERN, Placed
 from ..spec.walker import LITERALS, Stored, walk
 from .messages import Serialised, parsed
 from .mismatch import Mismatch
+from .patterns import UNEXPLAINED, WRONG_BITS
 from .positions import Position, Probe
 from .stored import stored_as
 from .structure import Context, Expectation, Fields, check
@@ -66,18 +67,30 @@ class Keeps(Expectation):
         is_typed = self.placed.tensor.type.field in payloads(dense)
         any_nan = (was_typed or is_typed) and self.placed.tensor.type.field in _HOST_FLOATS
         expected = stored_as(self.placed.value, copy.message, files, any_nan)
-        return check(expected, copy.message, at, context)
+        mismatches = check(expected, copy.message, at, context)
+        if pointer(dense).get("location") == SHARED:
+            return [_or_stale(mismatch) for mismatch in mismatches]
+        return mismatches
 
     def _has_another_name(self, files: Mapping[str, bytes], at: Position) -> bool:
         by_name = _tensors_by_name(files[MODEL])
         candidates = by_name.get("", [])
         nodes = parsed("ModelProto", files[MODEL], "protobuf").get("graph", {}).get("node", [])
         renaming = [node for node in nodes if node.get("op_type") == "Identity"]
-        if any(self.placed.name in node.get("output", []) for node in renaming):
+        if any(self.placed.name in " ".join(node.get("output", [])) for node in renaming):
             # Equal tensors may have been merged.
             candidates = [copy for copies in by_name.values() for copy in copies]
         scratch = Context(widened=False, choices={})
         return any(not self._check_copy(copy, files, at, scratch) for copy in candidates)
+
+
+def _or_stale(mismatch: Mismatch) -> Mismatch:
+    """In the file that it came with, wrong bits may be those of whatever has taken their place."""
+    if mismatch.patterns[0] not in WRONG_BITS:
+        return mismatch
+    if mismatch.conclusive and mismatch.patterns[0] not in (UNEXPLAINED, "truncated"):
+        return mismatch
+    return replace(mismatch, patterns=("dangling",))
 
 
 @lru_cache(maxsize=4)  # many cases share one answer

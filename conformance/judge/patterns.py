@@ -28,6 +28,7 @@ PREDICTIONS = {
     "through-double": "integers past 2^53 are rounded, as by passing through a double",
     "digits-lost": "values keep only 6 significant digits",
     "nul-cut": "a string is cut at a NUL",
+    "repr": "bytes are turned into the text of their Python literal",
     "double-rounding": "float64 is rounded to float32 first, and so rounded twice",
     "toward-zero": "values are rounded toward zero, not to the nearest",
     "ties-away": "ties are rounded away from zero, not to even",
@@ -38,6 +39,7 @@ PREDICTIONS = {
 DESCRIPTIONS = {
     "nan-payload": "a NaN lost its payload or its sign",
     "zero-sign": "a zero has the wrong sign",
+    "run-on": "a string runs on past its end, or is cut at a NUL",
     "not-saturated": "only values out of range are wrong: they are not clamped",
     UNEXPLAINED: "the bits differ, and no known pattern explains them in more than a few cases",
 }
@@ -51,7 +53,7 @@ PATTERNS = WRONG_BITS | {
     "value": "the answer is not the one that the spec gives",
     "dropped": "the tensor is gone from the model",
     "doubled": "the model has the tensor twice",
-    "dangling": "the tensor points at a file that is not there",
+    "dangling": "the tensor points at a file that is not there, or at other bytes",
     "overrun": "memory outside the buffer is written",
     "garbled": "the answer is not of the form that was asked for",
     "accepted": "malformed input is accepted",

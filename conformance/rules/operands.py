@@ -11,12 +11,11 @@ from ..spec.messages import (
     Form,
     constant_node,
     forms,
-    graph,
     node,
     tensor_message,
     value_info,
 )
-from ..spec.types import BOOL, FLOAT, INT64, ElementType
+from ..spec.types import FLOAT, ElementType
 from ..spec.values import from_values
 from .models import HOLDERS, Holder
 
@@ -33,8 +32,8 @@ class Use:
     tensors: Mapping[str, Sequence[int]] = field(default_factory=dict)  # their shapes
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     operand_types: tuple[str, ...] = ("INT64",)
-    output_type: ElementType = FLOAT
     more_outputs: int = 0
+    attribute_in: int = 0  # the last opset with an attribute instead, if not the one before
     label: str = ""  # where an operator has several uses
 
 
@@ -47,17 +46,13 @@ def _on(
 
 _EITHER = ("INT64", "INT32")
 _REDUCTIONS = ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "SumSquare")
-_LOOP_BODY = graph(
-    name="body",
-    nodes=[node("Identity", ["going"], ["still"]), node("Identity", ["turn"], ["counted"])],
-    inputs=[value_info("turn", INT64, []), value_info("going", BOOL, [])],
-    outputs=[value_info("still", BOOL, []), value_info("counted", INT64, [])],
-)
 
 # Each operand has the name of the attribute that it was in the opset before.
 # fmt: off
 ONCE_ATTRIBUTES = [
-    _on([2, 258], "Reshape", 5, output=[258, 2], shape=[258, 2]),
+    # Constant takes integers only from opset 9.
+    Use("Reshape", 9, ["x", "shape"], {"shape": [258, 2]}, output=[258, 2], tensors={"x": [2, 258]},
+        attribute_in=4),
     Use("Upsample", 9, ["x", "scales"], {"scales": [1, 2.5]}, output=[3, 10],
         tensors={"x": [3, 4]}, operand_types=("FLOAT",)),
     _on([2, 1, 3], "Squeeze", 13, output=[2, 3], axes=[1]),
@@ -66,7 +61,7 @@ ONCE_ATTRIBUTES = [
     Use("Split", 13, ["x", "split"], {"split": [258, 2]}, output=[258],
         tensors={"x": [260]}, more_outputs=1),
     *(_on([2, 3, 4], f"Reduce{kind}", 18, output=[2, 1, 4], axes=[1]) for kind in _REDUCTIONS),
-    Use("DFT", 20, ["x", "", "axis"], {"axis": 2}, output=[1, 6, 5, 2], tensors={"x": [1, 6, 8, 1]},
+    Use("DFT", 20, ["x", "", "axis"], {"axis": 1}, output=[1, 4, 8, 2], tensors={"x": [1, 6, 8, 1]},
         attributes={"onesided": 1}),
 ]
 SHAPED_BY_OPERANDS = [
@@ -98,8 +93,6 @@ SHAPED_BY_OPERANDS = [
         tensors={"low": [], "high": []}, operand_types=_EITHER),
     *(Use(f"{kind}Window", 17, ["size"], {"size": 258}, output=[258], operand_types=_EITHER)
       for kind in ("Blackman", "Hamming", "Hann")),
-    Use("Loop", 13, ["turns", ""], {"turns": 258}, output=[258], attributes={"body": _LOOP_BODY},
-        output_type=INT64),
 ]
 # fmt: on
 
@@ -144,7 +137,7 @@ class Reader(Piece):
         outputs = [self.name, *(f"{self.name}_{n}" for n in range(use.more_outputs))]
         inputs = [names[each] for each in use.inputs]
         draft.nodes.append(node(use.op_type, inputs, outputs, **use.attributes))
-        draft.outputs.append(value_info(self.name, use.output_type, [None] * len(use.output)))
+        draft.outputs.append(value_info(self.name, FLOAT, [None] * len(use.output)))
 
 
 def readers(uses: Sequence[Use], type: ElementType) -> Iterator[Reader]:

@@ -147,6 +147,8 @@ class Examiner:
 
     def _alone(self, trial: Trial, failure: _Failure, finding: Finding) -> _Failure | None:
         """The case in a model of its own, if it fails there too. A known fault is not asked."""
+        if finding.outcome != Outcome.DIVERGED:  # its model has been narrowed as far as it goes
+            return None
         alone = replace(failure.case, company=None)
         if failure.case.company is None or finding.known:
             return replace(failure, case=alone)

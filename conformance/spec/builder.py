@@ -14,12 +14,14 @@ from .storage import to_raw
 from .tensor import Tensor
 
 MODEL = "model.onnx"
+SHARED = "shared.bin"
 FILLER = b"\xa5"  # between the tensors of a file, where a reader must not look
 PAGE = 4096  # onnx.proto advises offsets that are multiples of this
 
 # How people lay out external data: at an odd offset in a shared file, at an aligned one, alone in
 # a file with neither offset nor length, or in a folder below the model's.
 Arrangement = Literal["shared", "aligned", "alone", "subfolder"]
+_LOCATIONS = {"shared": SHARED, "aligned": "aligned.bin", "subfolder": "weights/shared.bin"}
 
 
 class Piece(ABC):
@@ -70,7 +72,7 @@ class Draft:
         if arrangement == "alone":
             self.data[f"{name}.bin"] = bytearray(raw)
             return external_message(tensor, name, location=f"{name}.bin")
-        location = "weights/shared.bin" if arrangement == "subfolder" else f"{arrangement}.bin"
+        location = _LOCATIONS[arrangement]
         file = self.data.setdefault(location, bytearray())
         gap = PAGE - len(file) % PAGE if arrangement == "aligned" else 1 + len(file) % 2
         offset = len(file) + gap

@@ -88,6 +88,10 @@ class Placed(Piece):
         first = tensor.patterns[:1] or [b"" if tensor.type is STRING else 0]
         return Tensor.of(tensor.type, [], first)
 
+    @property
+    def dense(self) -> Tensor:
+        return self.value.dense() if isinstance(self.value, Sparse) else self.value
+
     def add_to(self, draft: Draft) -> None:
         value, type = self.value, self.tensor.type
         place = PLACES[self.placement.place]

@@ -133,6 +133,7 @@ def test_an_operand_becomes_the_same_attribute(convert: ConvertVersion, type: El
         [(name, numbers)] = reader.use.operands.items()
         operand = from_values(type, numbers)
         converted = Called(reader.name, Fields(attribute=Called(name, AttributeOf(operand))))
-        call = convert(model=reader, opset=reader.opset - 1).named(reader.variant)
-        call.may_refuse(f"going down from opset {reader.opset}")
+        older = reader.use.attribute_in or reader.opset - 1
+        call = convert(model=reader, opset=older).named(reader.variant)
+        call.may_refuse(f"going down to opset {older}")
         call.must_return(Serialised("ModelProto", Fields(graph=Fields(node=converted))))

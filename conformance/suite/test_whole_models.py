@@ -25,8 +25,8 @@ from ..rules.placements import for_evaluating, for_extracting, for_running, refu
 from ..rules.rule import rule
 from ..rules.samples import MANY_TO_A_MODEL
 from ..rules.tensors import through_host_floats
+from ..spec.builder import SHARED
 from ..spec.placed import Placed
-from ..spec.sparse import Sparse
 from ..spec.walker import LITERALS
 
 WHOLE_MODEL = "onnx.proto, ModelProto"
@@ -64,9 +64,7 @@ def test_moving_data_keeps_every_tensor(save: SaveWithExternalData, placed: Plac
         "another-folder"
     )
     call.may_refuse(question).must_return(Keeps(placed))
-    call = save(files=placed, location="shared.bin", threshold=32, same_folder=True).named(
-        "same-folder"
-    )
+    call = save(files=placed, location=SHARED, threshold=32, same_folder=True).named("same-folder")
     call.may_refuse(question or "a save over an earlier one").must_return(Keeps(placed))
 
 
@@ -85,8 +83,7 @@ def test_a_saved_session_keeps_what_its_outputs_need(save: ThroughRuntime, place
 
 
 def output_of(placed: Placed) -> Expected:
-    value, storage = placed.value, placed.placement.storage
-    tensor = value.dense() if isinstance(value, Sparse) else value
+    tensor, storage = placed.dense, placed.placement.storage
     any_nan = storage in ("typed", *LITERALS) and through_host_floats(tensor.type, "typed")
     return {placed.name: ArrayOf(tensor, any_nan)}
 

@@ -15,6 +15,9 @@ from onnx_conformance.runner.suite import rules
 from onnx_conformance.runner.trials import trials_of
 
 qemu = pytest.mark.qemu
+# Whether these show depends on the other tensors of the model, the size of this one, and on what
+# happens to follow an array in memory.
+NOT_BY_CASE = ("ort-save-sparse-function", "ort-saves-old-pointers", "ort-feeds-c-strings")
 RUNS = [
     *((name, "native") for name in BUILT_IN),
     pytest.param("onnx-ir", "s390x", marks=qemu),
@@ -28,7 +31,7 @@ def adapter_of(name):
 def unfixed(name, target):
     byteorders = (None, "big" if target == "s390x" else "little")
     ours = [entry for entry in entries() if entry.implementation == name and not entry.fixed]
-    return [entry for entry in ours if entry.byteorder in byteorders]
+    return [entry for entry in ours if entry.byteorder in byteorders and not entry.last_run]
 
 
 @cache
@@ -53,12 +56,19 @@ def test_the_default_run_shows_just_the_unfixed_faults_and_they_reproduce(name, 
     assert_reproduce(done.samples(), *(environment if target != "native" else []))
 
 
+def is_open_to_it(symptom, case):
+    """A swap cannot show in an empty tensor, so there it can hide nothing."""
+    is_empty = case.sample and not case.sample.array.tensor.size
+    return not (is_empty and symptom.pattern == "host-order")
+
+
 @pytest.mark.parametrize(("name", "target"), RUNS)
 def test_an_unfixed_entry_covers_no_golden_case_that_passes(name, target):
     """Or a new fault there would be taken for the known one."""
     done, adapter = default_run(name, target), adapter_of(name)
     failed = {(f["operation"], f["case"]) for f in done.findings}
-    symptoms = [(e.id, symptom) for e in unfixed(name, target) for symptom in e.symptom]
+    exact = [entry for entry in unfixed(name, target) if entry.id not in NOT_BY_CASE]
+    symptoms = [(entry.id, symptom) for entry in exact for symptom in entry.symptom]
     spare = [
         (id, trial.operation, case.id)
         for rule in rules()
@@ -71,6 +81,7 @@ def test_an_unfixed_entry_covers_no_golden_case_that_passes(name, target):
         for case in trial.cases(DEFAULTS)
         if symptom.covers_case(trial.operation, case.id)
         and (trial.operation, case.id) not in failed
+        and is_open_to_it(symptom, case)
     ]
     assert spare == []
 

@@ -13,6 +13,10 @@ from onnx import MapProto, ModelProto, OptionalProto, SequenceProto, SparseTenso
 from right_tensors import DTYPES, from_proto, to_proto
 
 KINDS = {1: "tensor", 2: "sparse_tensor", 3: "sequence", 4: "map", 5: "optional"}
+TOOLS = (
+    "load_save version_converter shape_inference inline compose extract textproto json onnx_text"
+)
+TOOLS = TOOLS.split()
 
 
 def from_array(array, name):
@@ -141,6 +145,46 @@ def save_optimised(files, optimise, external):
     return models.save(models.fold(model) if optimise else model, external)
 
 
+def save_at_offsets(model, offsets):
+    return models.save(parsed(model))
+
+
+def read_large(model, size, chunks, indices):
+    [offset] = [
+        int(e.value) for e in parsed(model).graph.initializer[0].external_data if e.key == "offset"
+    ]
+    at = dict(chunks)
+    return tensors.decode(b"".join(at[offset + 4 * n] for n in indices), DTYPES[1], [len(indices)])
+
+
+def keep(files):
+    return models.save(models.load(files), external=False)
+
+
+def keep_outside(files, **options):
+    return models.save(models.load(files))
+
+
+def run_by_name(files, optimise=False):
+    model = models.load(files)
+    return dict(zip([each.name for each in model.graph.output], models.outputs(model), strict=True))
+
+
+def pass_on(model, array):
+    if array.dtype.kind in "US":
+        return array.astype(object)
+    return tensors.native(array)
+
+
+def fill_buffer(model, array, guard, data_type=None):
+    return {"output": pass_on(model, array), "guards": [guard, guard]}
+
+
+def run_as_ort_file(model):
+    [tensor] = parsed(model).graph.initializer
+    return {"file": models.ort_file(tensor.raw_data), "outputs": evaluate(model)}
+
+
 def parsed(model):
     return ModelProto.FromString(model)
 
@@ -197,7 +241,9 @@ OPERATIONS = {
     "checker.sparse": check(lambda message: from_proto(SparseTensorProto.FromString(message))),
     "checker.external": check(models.load),
     "shape_inference": lambda model: models.infer_shapes(parsed(model)).SerializeToString(),
-    "version_converter": lambda model, opset: model,
+    "version_converter": lambda model, opset: models.convert(
+        parsed(model), opset
+    ).SerializeToString(),
     "version_converter.operand": lambda model, opset: [
         repr(number) for number in models.last_operands(parsed(model))[0].tolist()
     ],
@@ -217,6 +263,22 @@ OPERATIONS = {
     "runtime.saved.folded": save_optimised,
     "runtime.saved.sparse": save_optimised,
     "runtime.saved.fused": save_optimised,
+    "external.offsets": save_at_offsets,
+    "external.large": read_large,
+    "reference.model": run_by_name,
+    "runtime.model": run_by_name,
+    "runtime.memory.arrays": lambda model, array: [pass_on(model, array)],
+    "runtime.memory.files": lambda files: run(files, False),
+    "runtime.ort_format": run_as_ort_file,
+    "runtime.input.feed": pass_on,
+    "runtime.input.ortvalue": pass_on,
+    "runtime.input.dlpack": pass_on,
+    "runtime.input.update_inplace": fill_buffer,
+    "runtime.input.binding": fill_buffer,
+    "transform": keep,
+    "transform.external": keep_outside,
+    "transform.runtime": keep_outside,
+    **{f"transform.{tool}": keep for tool in TOOLS},
 }
 
 adapter = SimpleNamespace(

@@ -2,6 +2,8 @@
 
 import math
 import re
+import struct
+from functools import partial
 
 import numpy as np
 import onnx.parser
@@ -72,6 +74,10 @@ def _value(attribute):
         AttributeProto.INT: "i",
         AttributeProto.INTS: "ints",
         AttributeProto.STRING: "s",
+        AttributeProto.STRINGS: "strings",
+        AttributeProto.FLOAT: "f",
+        AttributeProto.FLOATS: "floats",
+        AttributeProto.GRAPH: "g",
         AttributeProto.TENSOR: "t",
         AttributeProto.SPARSE_TENSOR: "sparse_tensor",
     }[attribute.type]
@@ -111,8 +117,33 @@ def _bitcast(array, to):
     return tensors.decode(tensors.encode(array), tensors.DTYPES[to], array.shape)
 
 
+def _constant(**attributes):
+    [(name, value)] = attributes.items()
+    if name in ("value", "sparse_value"):
+        return value
+    dtype = {"float": "f4", "int": "i8", "string": object}[name.split("_")[1].removesuffix("s")]
+    return np.array(list(value) if name.endswith("s") else value, dtype)
+
+
+def _choose(condition, then_branch, else_branch):
+    branch = then_branch if condition else else_branch
+    return evaluate(branch.node, branch)[branch.output[0].name]
+
+
+def _call(function):
+    defaults = {attribute.name: attribute for attribute in function.attribute_proto}
+    for node in function.node:
+        for attribute in node.attribute:
+            if attribute.ref_attr_name:
+                name = attribute.name
+                attribute.CopyFrom(defaults[attribute.ref_attr_name])
+                attribute.name = name
+    return evaluate(function.node, onnx.GraphProto())[function.output[0]]
+
+
 OPERATORS = {
-    "Constant": lambda value=None, sparse_value=None: sparse_value if value is None else value,
+    "Constant": _constant,
+    "If": _choose,
     "Transpose": np.transpose,
     "Reshape": np.reshape,
     "ConstantOfShape": lambda shape, value: np.full(shape, value[0]),
@@ -123,19 +154,20 @@ OPERATORS = {
 }
 
 
-def evaluate(nodes, graph):
+def evaluate(nodes, graph, functions=()):
     """The value of each name, after running these nodes of the graph."""
     values = {tensor.name: tensors.from_proto(tensor) for tensor in graph.initializer}
     values |= {each.values.name: tensors.from_proto(each) for each in graph.sparse_initializer}
+    operators = OPERATORS | {each.name: partial(_call, each) for each in functions}
     for node in nodes:
         attributes = {attribute.name: _value(attribute) for attribute in node.attribute}
         inputs = [values[name] for name in node.input]
-        values[node.output[0]] = OPERATORS[node.op_type](*inputs, **attributes)
+        values[node.output[0]] = operators[node.op_type](*inputs, **attributes)
     return values
 
 
 def outputs(model):
-    values = evaluate(model.graph.node, model.graph)
+    values = evaluate(model.graph.node, model.graph, model.functions)
     return [values[output.name] for output in model.graph.output]
 
 
@@ -146,7 +178,34 @@ def last_operands(model):
     return [values[name] for name in last.input if name in values]
 
 
+def convert(model, opset):
+    """Going down, each constant input becomes an attribute, whose name its own name ends in."""
+    if opset < model.opset_import[0].version:
+        constants = [node for node in model.graph.node if node.op_type == "Constant"]
+        values = evaluate(constants, model.graph)
+        for node in model.graph.node:
+            for name in set(node.input) & set(values):
+                attribute = onnx.helper.make_attribute(name.split("_")[-1], values[name].tolist())
+                node.attribute.append(attribute)
+    return model
+
+
+def ort_file(raw):
+    """FlatBuffers that lead to these bytes: a session, its model, its graph, one initializer."""
+
+    def table(field):
+        vtable = struct.pack("<10H", 20, 8, *(4 * (number == field) for number in range(8)))
+        return struct.pack("<I", 24) + vtable + struct.pack("<i", 20)
+
+    initializers = struct.pack("<II", 4, 1)
+    data = struct.pack("<II", 4, len(raw)) + raw
+    return table(1) + table(7) + table(0) + initializers + table(4) + data
+
+
 def infer_shapes(model):
+    """For two operators. The sides of any other are left unknown."""
+    if model.graph.node[-1].op_type not in ("Range", "ConstantOfShape"):
+        return model
     operands = last_operands(model)
     if model.graph.node[-1].op_type == "Range":
         start, limit, delta = operands

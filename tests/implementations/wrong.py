@@ -228,6 +228,12 @@ MISTAKES = {
         "STRING",
         {"to_array.typed": reading(each(lambda s: s.partition("\0")[0]))},
     ),
+    "str_of_bytes": (
+        "repr",
+        "STRING",
+        {"to_array.typed": reading(each(lambda s: str(s.encode())))},
+    ),
+    "no_terminator": ("run-on", "STRING", {"to_array.typed": reading(each(lambda s: s + "x"))}),
     "via_float32": (
         "double-rounding",
         "FLOAT8E4M3FN",

@@ -95,12 +95,12 @@ def dirty_buffer(message):
     return right.to_array(message).tolist()
 
 
-RUNS = [id for id in RIGHT if id.startswith("runtime.") and ".saved." not in id]
+RUNS = [id for id in RIGHT if re.match(r"runtime\.(init|const|external|sparse|shape)", id)]
 SAVES = [id for id in RIGHT if ".saved." in id]
 # By name: a pattern that must be among its findings, and the operations. The type is INT64.
 MISTAKES = {
     "saves_host_order": ("byte-swap", after("external.save", swap_files)),
-    "loses_files": ("garbled", after("external.save", keep_nothing)),
+    "loses_files": ("dangling", after("external.save", keep_nothing)),
     "loses_the_model": ("garbled", after("model_container.save", lambda files: {})),
     "loads_host_order": ("byte-swap", before("external.load", "files", swap_files)),
     "stays_external": ("field", {"external.load": lambda files: files["model.onnx"]}),
@@ -132,6 +132,10 @@ MISTAKES = {
     "infers_swapped": ("value", before("shape_inference", "model", swapping(ModelProto))),
     "converter_swaps": ("byte-swap", after("version_converter", swapping(ModelProto))),
     "evaluator_swaps": ("byte-swap", before("reference.bitcast", "model", swapping(ModelProto))),
+    "offsets_swapped": ("byte-swap", after("external.offsets", swap_files)),
+    "feed_swaps": ("byte-swap", after("runtime.input.feed", lambda array: array.byteswap())),
+    "overruns": ("overrun", after("runtime.input.binding", lambda r: r | {"guards": [b"", b""]})),
+    "ort_file_swapped": ("byte-swap", before("runtime.ort_format", "model", swapping(ModelProto))),
     "renames_and_swaps": ("byte-swap", after("runtime.saved.constant", editing(rename_and_swap))),
     **{f"{id.replace('.', '_')}_swaps": (None, before(id, "files", swap_files)) for id in RUNS},
     **{f"{id.replace('.', '_')}_swaps": ("byte-swap", after(id, swap_files)) for id in SAVES},

@@ -81,6 +81,8 @@ def test_verbose_output_reads_as_a_list_of_clauses():
 def test_a_model_that_may_not_be_refused_passes_onnxs_full_check(id):
     seen = set()
     for case in golden_cases(id):
+        if case.has_piece and "files" in case.given:  # test_models.py checks each placement
+            continue
         files = case.arguments.get("files", {}) | {}
         if "model" in case.arguments:
             files["model.onnx"] = case.arguments["model"]
@@ -90,11 +92,13 @@ def test_a_model_that_may_not_be_refused_passes_onnxs_full_check(id):
             continue
         if requirement.may_refuse and id.startswith("runtime."):  # which says why it is not valid
             continue
+        if id in ("external.large", "runtime.memory.arrays"):  # whose data file is not given
+            continue
         seen.add(digest)
         with tempfile.TemporaryDirectory() as folder:
             write_all(Path(folder), files)
             onnx.checker.check_model(Path(folder, "model.onnx"), full_check=True)
         model = onnx.ModelProto.FromString(files["model.onnx"])
         needed = max(case.type.opset, 21 if "Transpose" in str(model.graph.node) else 0)
-        if not id.startswith(("reference.", "runtime.sparse.indices")):
+        if not (case.has_piece or id.startswith(("reference.", "runtime.sparse.indices"))):
             assert model.opset_import[0].version <= needed

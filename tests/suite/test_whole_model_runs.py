@@ -1,0 +1,69 @@
+"""Many tensors to a call: each is judged alone, and each failure is pinned on its own case."""
+
+import pytest
+from running import assert_reproduce, run
+
+from onnx_conformance.runner.settings import DEFAULTS
+from onnx_conformance.runner.suite import rules
+from onnx_conformance.runner.trials import trials_of
+from onnx_conformance.spec.placed import Placed
+
+
+def run_tool(name):
+    return run(f"--impl=tools:{name}", "--", "-k", "golden")
+
+
+def failed(done):
+    return {(f["case"].removeprefix("FLOAT/specials+"), f["patterns"][0]) for f in done.findings}
+
+
+@pytest.mark.parametrize("name", ["renames_initializers", "merges_equal_initializers"])
+def test_a_tool_may_rename_and_merge(name):
+    assert run_tool(name).verdict.startswith("CONFORMS")
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "pattern"),
+    [
+        ("drops_functions", "function+", "dropped"),
+        ("doubles_initializers", "initializer+", "doubled"),
+        ("points_nowhere", "initializer+", "dangling"),
+        ("crashes_on_defaults", "function+default+", "crashed"),
+    ],
+)
+def test_a_lost_tensor_is_found_in_its_place_alone(name, place, pattern):
+    done = run_tool(name)
+    assert (f"{place}raw", pattern) in failed(done)
+    assert all(case.startswith(place) and found == pattern for case, found in failed(done))
+    assert not any("with other tensors" in finding["detail"] for finding in done.findings)
+    if pattern != "crashed":
+        assert_reproduce(done.samples())
+
+
+def test_a_refusal_of_one_placement_hides_no_other():
+    done = run_tool("refuses_training_and_spoils_lists")
+    cases = {case for case, _ in failed(done)}
+    assert cases == {"attribute+list+raw", "attribute+list+external", "constant+value_floats"}
+    assert_reproduce(done.findings)
+
+
+def test_a_tool_that_refuses_everything_does_not_conform():
+    plain = {
+        f"{place}+{form}" for place in ("initializer", "constant") for form in ("raw", "typed")
+    }
+    assert failed(run_tool("refuses_everything")) == {(case, "refused") for case in plain}
+
+
+@pytest.mark.parametrize("name", ["drops_the_ninth_initializer", "refuses_many_outputs"])
+def test_a_fault_that_needs_many_tensors_is_shown_with_them(name):
+    [finding] = run_tool(name).findings
+    assert "in a model with other tensors" in finding["detail"]
+    assert_reproduce([finding])
+
+
+def test_each_tool_gets_twenty_generated_tensors_of_each_type():
+    for rule in rules():
+        if rule.takes is Placed:
+            for trial in trials_of(rule, DEFAULTS, [rule.operations[0].id]):
+                if trial.inputs == "generated":
+                    assert len({id(case.sample) for case in trial.cases(DEFAULTS)}) >= 20
