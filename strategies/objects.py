@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 from hypothesis import strategies as st
@@ -17,17 +17,18 @@ from ..spec.messages import Form, tensor_bytes
 from ..spec.messages import forms as forms_of
 from ..spec.tensor import Tensor
 from ..spec.types import TYPES, ElementType
-from .bits import Label, Shapes, Types, chosen_types, labelled
+from .bits import Shapes, Types, chosen_types, labelled
 
 if TYPE_CHECKING:
     import onnx
 
+Name = TypeVar("Name", bound=str)
 Names = str | Iterable[str] | None
 
 
 def suitable(
-    types: Types, option: str, names: Names, names_of: Callable[[ElementType], Iterable[Label]]
-) -> dict[ElementType, list[Label]]:
+    types: Types, option: str, names: Names, names_of: Callable[[ElementType], Iterable[Name]]
+) -> dict[ElementType, list[Name]]:
     """Those of `names` that each type allows. A type that allows none is left out."""
     valid = unique(name for type in TYPES.values() for name in names_of(type))
     if names is None:
@@ -41,7 +42,7 @@ def suitable(
     }
     if not any(allowed.values()):
         raise InvalidArgument(f"{option}={wanted} suits none of {list(allowed)}; widen either")
-    return {type: names for type, names in allowed.items() if names}
+    return {type: chosen for type, chosen in allowed.items() if chosen}
 
 
 def described_arrays(

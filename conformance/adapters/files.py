@@ -21,7 +21,7 @@ def folder_with(files: dict[str, bytes]) -> Iterator[str]:
 
 
 def files_in(folder: str) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for entry in os.scandir(folder):
         if entry.is_dir():
             files |= {f"{entry.name}/{name}": data for name, data in files_in(entry.path).items()}

@@ -17,7 +17,7 @@ from onnx_conformance.runner.trials import trials_of
 qemu = pytest.mark.qemu
 # Whether these show depends on the other tensors of the model, the size of this one, and on what
 # happens to follow an array in memory.
-NOT_BY_CASE = ("ort-save-sparse-function", "ort-saves-old-pointers", "ort-feeds-c-strings")
+NOT_BY_CASE = ("ort-sparse-in-function", "ort-saves-old-pointers", "ort-feeds-c-strings")
 RUNS = [
     *((name, "native") for name in BUILT_IN),
     pytest.param("onnx-ir", "s390x", marks=qemu),
