@@ -3,38 +3,49 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from .. import __version__
 from ..errors import CannotRun
-from . import cache, execute, report, run, vectors, vendor
 from .console import complain
 
+# The module of each. Only the one that is asked for is imported, so that it starts quickly.
 COMMANDS = {
-    "run": run,
-    "exec": execute,
-    "report": report,
-    "vendor": vendor,
-    "vectors": vectors,
-    "cache": cache,
+    "run": "run",
+    "compare": "compare",
+    "inspect": "inspect",
+    "exec": "execute",
+    "report": "report",
+    "vendor": "vendor",
+    "vectors": "vectors",
+    "cache": "cache",
 }
 EPILOG = """examples:
   onnx-conformance run --target s390x
   onnx-conformance run --target s390x --with onnx==1.19.1 --report s390x.json
+  onnx-conformance compare --target s390x -- python -m pytest tests
+  onnx-conformance inspect model.onnx
   onnx-conformance report *.json --format html -o report.html
 
 exit status: 0 nothing new fails, 1 something does, 2 no verdict"""
 
 
-def _parser() -> argparse.ArgumentParser:
+def _module(command: str) -> ModuleType:
+    return importlib.import_module(f".{COMMANDS[command]}", __package__)
+
+
+def _parser(arguments: list[str]) -> argparse.ArgumentParser:
     plain = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         "onnx-conformance", description=__doc__, epilog=EPILOG, formatter_class=plain
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        module = _module(name)
         summary, _, examples = str(module.__doc__).partition("\n\n")
         module.add_arguments(
             commands.add_parser(
@@ -46,15 +57,15 @@ def _parser() -> argparse.ArgumentParser:
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     split = arguments.index("--") if "--" in arguments else len(arguments)
-    parser = _parser()
+    parser = _parser(arguments)
     try:
         options = parser.parse_args(arguments[:split])
     except SystemExit as stop:
         if stop.code and arguments[:1] == ["run"]:
-            run.void_report_in(arguments[1:split])
+            _module("run").void_report_in(arguments[1:split])
         raise
     options.rest = arguments[split + 1 :]
-    if options.rest and options.command not in ("run", "exec"):
+    if options.rest and options.command not in ("run", "compare", "exec"):
         parser.error(f"{options.command} takes nothing after --")
     return options
 
@@ -62,7 +73,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parse(list(sys.argv[1:] if argv is None else argv))
     try:
-        return int(COMMANDS[options.command].main(options))
+        return int(_module(options.command).main(options))
     except (CannotRun, OSError) as error:
         complain(error)
     except KeyboardInterrupt:

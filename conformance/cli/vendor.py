@@ -29,11 +29,17 @@ CONFTEST = b"from .plugin.hooks import pytest_addoption, pytest_configure  # noq
 LEFT_OUT = (
     "__main__.py",
     "autoload.py",
+    "built_onnx.py",
     "cli/",
+    "common/variables.py",
+    "comparing/",
+    "golden/models.py",
     "golden/recipes.py",
     "golden/writing.py",
+    "inspecting/",
     "renderings/",
     "suite/conftest.py",
+    "tensor_files/",
 )
 
 

@@ -68,7 +68,7 @@ class Keeps(Expectation):
         any_nan = (was_typed or is_typed) and self.placed.tensor.type.field in _HOST_FLOATS
         expected = stored_as(self.placed.value, copy.message, files, any_nan)
         mismatches = check(expected, copy.message, at, context)
-        if pointer(dense).get("location") == SHARED:
+        if "external" in self.placed.placement.storage and pointer(dense).get("location") == SHARED:
             return [_or_stale(mismatch) for mismatch in mismatches]
         return mismatches
 
@@ -88,9 +88,11 @@ def _or_stale(mismatch: Mismatch) -> Mismatch:
     """In the file that it came with, wrong bits may be those of whatever has taken their place."""
     if mismatch.patterns[0] not in WRONG_BITS:
         return mismatch
-    if mismatch.conclusive and mismatch.patterns[0] not in (UNEXPLAINED, "truncated"):
+    if mismatch.patterns[0] in (UNEXPLAINED, "truncated"):
+        return replace(mismatch, patterns=("dangling",))
+    if mismatch.conclusive:
         return mismatch
-    return replace(mismatch, patterns=("dangling",))
+    return replace(mismatch, patterns=(*mismatch.patterns, "dangling"))
 
 
 @lru_cache(maxsize=4)  # many cases share one answer

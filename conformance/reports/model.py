@@ -10,6 +10,7 @@ from ..judge.mismatch import Excerpt
 from ..judge.outcomes import JUDGED, Outcome
 
 FORMAT = 1
+FAIL_EVERYWHERE = "Tests that fail everywhere"  # the heading of a study's known faults
 
 
 class Inputs(StrEnum):
@@ -141,6 +142,30 @@ class Gone:
     fault: Fault
 
 
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    """One thing that a study found out about a test or a tensor."""
+
+    heading: str  # such as "Tests that fail only on s390x"
+    subject: str  # the test, or the tensor
+    fails: bool
+    detail: str
+    pattern: str = ""  # where a wrong tensor was diagnosed
+    expected: Excerpt | None = None
+    actual: Excerpt | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    """What one `compare` or `inspect` found."""
+
+    command: str
+    subject: str  # the user's command, or their file
+    conclusion: str  # the rest of a sentence that begins with the subject
+    observations: list[Observation]
+    errors: list[str] = field(default_factory=list)  # reasons why it has no verdict
+
+
 @dataclass(frozen=True)
 class Report:
     runs: list[Run]
@@ -152,6 +177,7 @@ class Report:
     # Reasons why a part could not run.
     errors: list[str] = field(default_factory=list)
     gone: list[Gone] = field(default_factory=list)
+    studies: list[Study] = field(default_factory=list)
     format: int = FORMAT
 
     @classmethod
@@ -162,10 +188,14 @@ class Report:
         return sum(run.counts.get(outcome, 0) for run in self.runs)
 
     @property
+    def every_error(self) -> list[str]:
+        return self.errors + [error for study in self.studies for error in study.errors]
+
+    @property
     def has_verdict(self) -> bool:
         """Whether each run judged something, and every selected case is accounted for."""
-        judged_something = bool(self.runs) and all(run.types for run in self.runs)
-        return judged_something and not self.errors and not self.count(Outcome.UNTRIED)
+        judged_something = bool(self.runs or self.studies) and all(run.types for run in self.runs)
+        return judged_something and not self.every_error and not self.count(Outcome.UNTRIED)
 
     @property
     def exit_code(self) -> int:
@@ -173,4 +203,5 @@ class Report:
         if not self.has_verdict:
             return 2
         failing = any(finding.fails(self.strict) for finding in self.findings)
-        return 1 if failing or self.problems else 0
+        observed = any(each.fails for study in self.studies for each in study.observations)
+        return 1 if failing or observed or self.problems else 0

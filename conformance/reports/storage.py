@@ -73,7 +73,9 @@ def merge(reports: Iterable[Report]) -> Report:
     merged = Report([], [], [])
     for report in reports:
         offset, errors = len(merged.runs), report.errors
-        if not (report.runs or errors):  # such a job must not disappear among those that ran
+        if not (
+            report.runs or report.studies or errors
+        ):  # such a job must not disappear among those that ran
             errors = [_NO_RUNS]
         merged = Report(
             runs=merged.runs + report.runs,
@@ -83,6 +85,7 @@ def merge(reports: Iterable[Report]) -> Report:
             problems=merged.problems + report.problems,
             errors=merged.errors + errors,
             gone=merged.gone + [replace(gone, run=gone.run + offset) for gone in report.gone],
+            studies=merged.studies + report.studies,
         )
     return merged
 

@@ -62,7 +62,9 @@ def check_and_build(settings: Settings) -> Preparation:
     if settings.python and not settings.target:
         return Preparation(settings, [], baseline)
     requirements = settings.requirement + (_extras(settings) if _builds(settings) else [])
-    environments = prepare(settings.target or ["native"], requirements, settings.stack)
+    environments = prepare(
+        settings.target or ["native"], requirements, settings.stack, without=settings.without
+    )
     return Preparation(settings, environments, baseline)
 
 

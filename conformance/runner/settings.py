@@ -25,6 +25,7 @@ class Settings:
     target: list[str] = field(default_factory=list)
     impl: list[str] = field(default_factory=list)
     requirement: list[str] = field(default_factory=list)
+    without: list[str] = field(default_factory=list)
     stack: str = "pypi"
     python: list[str] = field(default_factory=list)
     profile: str = "default"
@@ -162,7 +163,14 @@ OPTIONS = (
         setting="requirement",
         metavar="REQ",
         repeats=True,
-        help="a pip requirement, or the path of an onnx checkout",
+        help="a pip requirement, or the path of an onnx checkout or of a pure-Python project",
+    ),
+    Option(
+        name="without",
+        setting="without",
+        metavar="NAME",
+        repeats=True,
+        help="leave out this dependency, on the targets and on the control",
     ),
     Option(
         name="stack",

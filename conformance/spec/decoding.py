@@ -14,8 +14,8 @@ from .storage import entry_count, from_entries, from_raw, raw_size
 from .tensor import Tensor
 from .types import STRING, TYPES, ElementType
 from .values import numbers
+from .wire import Buffer
 
-Buffer = bytes | memoryview
 _BY_CODE = {type.code: type for type in TYPES.values()}
 _LONGEST_NUMBER = 20  # digits of an offset or a length
 

@@ -24,6 +24,19 @@ _LONGEST_VARINT = 10
 _SHIFTS = np.arange(0, 64, 7, dtype=np.uint64)
 
 
+DEEPEST = 100  # messages within messages, as protobuf's own parsers allow
+
+Buffer = bytes | memoryview
+
+
+class CutShort(ValueError):
+    """The bytes end within a field."""
+
+
+class TooDeep(ValueError):
+    pass
+
+
 def write(kind: str, message: Message) -> bytes:
     parts: list[bytes] = []
     for field in SCHEMA[kind].values():
@@ -51,9 +64,14 @@ def _encoded(field: Field, value: int | bytes | str | Message) -> tuple[bytes, .
     return _varint((field.number << 3) | LENGTH), _varint(len(value)), value
 
 
-def read(kind: str, data: bytes) -> Message:
-    """Parse any valid spelling, and skip fields that the schema lacks. Raises ValueError."""
-    chunks: dict[Field, list[bytes]] = {}
+def read(kind: str, data: Buffer, depth: int = 0) -> Message:
+    """Parse any valid spelling, and skip fields that the schema lacks. Raises ValueError.
+
+    From a memoryview, raw_data is a view too, and no copy.
+    """
+    if depth > DEEPEST:
+        raise TooDeep(f"its messages are nested more than {DEEPEST} deep")
+    chunks: dict[Field, list[Buffer]] = {}
     position = 0
     while position < len(data):
         tag, start = _read_varint(data, position)
@@ -70,12 +88,12 @@ def read(kind: str, data: bytes) -> Message:
         else:
             raise ValueError(f"wire type {wire_type} at offset {position}")
         if position > len(data):
-            raise ValueError(f"field {number} runs past the end")
+            raise CutShort(f"field {number} runs {position - len(data):,} bytes past the end")
         if field := _BY_NUMBER[kind].get(number):
             if not _may_arrive_as(field, wire_type):
                 raise ValueError(f"{field.name} has the wrong wire type")
             chunks.setdefault(field, []).append(data[start:position])
-    return {field.name: _value(field, found) for field, found in chunks.items()}
+    return {field.name: _value(field, found, depth) for field, found in chunks.items()}
 
 
 def _is_numeric(field: Field) -> bool:
@@ -90,17 +108,17 @@ def _may_arrive_as(field: Field, wire_type: int) -> bool:
     return wire_type == _FLOAT_WIRE_TYPES.get(field.kind, VARINT)
 
 
-def _value(field: Field, chunks: list[bytes]) -> object:
+def _value(field: Field, chunks: list[Buffer], depth: int) -> object:
     values: list[object]
     if field.kind in SCHEMA:
-        if not field.repeated:
+        if not field.repeated and len(chunks) > 1:
             # A message that is sent twice is merged, which is the same as joining its bytes.
             chunks = [b"".join(chunks)]
-        values = [read(field.kind, chunk) for chunk in chunks]
+        values = [read(field.kind, chunk, depth + 1) for chunk in chunks]
     elif field.kind == "string":
-        values = [chunk.decode() for chunk in chunks]
+        values = [str(chunk, "utf-8") for chunk in chunks]
     elif field.kind == "bytes":
-        values = list(chunks)
+        values = [chunk if field.name == "raw_data" else bytes(chunk) for chunk in chunks]
     elif not (field.repeated or field.kind in _FLOAT_WIRE_TYPES):
         return _signed(field, _read_varint(chunks[-1], 0)[0])
     else:
@@ -124,7 +142,7 @@ def _varint(value: int) -> bytes:
     return bytes([(value & _LOW_SEVEN) | _MORE]) + _varint(value >> 7)
 
 
-def _read_varint(data: bytes, start: int) -> tuple[int, int]:
+def _read_varint(data: Buffer, start: int) -> tuple[int, int]:
     """The value, and the offset after it."""
     if start < len(data) and data[start] < _MORE:  # as most are
         return data[start], start + 1
@@ -133,6 +151,8 @@ def _read_varint(data: bytes, start: int) -> tuple[int, int]:
         value |= (byte & _LOW_SEVEN) << (7 * index)
         if byte < _MORE:
             return value, start + index + 1
+    if start + _LONGEST_VARINT > len(data):
+        raise CutShort(f"a number at offset {start} runs past the end")
     raise ValueError(f"unfinished varint at offset {start}")
 
 

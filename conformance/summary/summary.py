@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..common.grouping import group, unique
 from ..reports.model import Report
+from . import studies
 from .causes import HEADINGS, Cause, Standing, by_cause
 from .compare import Comparison, Note
 from .grids import Grid, columns, grids
@@ -38,8 +39,11 @@ def summarise(report: Report) -> Summary:
         for run, site in zip(report.runs, comparison.sites, strict=True)
         if not run.types
     ]
-    alerts = {"Could not run": unique(report.errors + idle), "Problems": unique(report.problems)}
-    notes = {
+    alerts = {
+        "Could not run": unique(report.every_error + idle),
+        "Problems": unique(report.problems),
+    }
+    notes = studies.notes(report.studies) | {
         "Known faults that are gone (their cases now pass)": comparison.gone(),
         "Between versions": comparison.changes(),
         "Open outcomes that differ (the spec allows each)": comparison.differences(),

@@ -11,6 +11,7 @@ from ..common.wording import ascii_command, count, for_console, lines, some, vis
 from ..judge.outcomes import Outcome
 from ..reports.model import Finding, Report
 from .causes import Cause, Standing, by_cause, extent, history
+from .excerpts import side_by_side
 from .grids import MARKS, Grid, State
 from .summary import Summary, summarise
 
@@ -48,12 +49,7 @@ def describe(findings: Sequence[Finding]) -> str:
 def evidence(finding: Finding) -> list[str]:
     """What went wrong in one case, and the rule that it breaks."""
     block = lines(finding.diagnosis) + lines(finding.detail)
-    sides = {"expected": finding.expected, "actual": finding.actual}
-    excerpts = {label: excerpt for label, excerpt in sides.items() if excerpt}
-    width = max((len(excerpt.hex) for excerpt in excerpts.values()), default=0)
-    for label, excerpt in excerpts.items():
-        column = f"{excerpt.hex:{width}}   " if width else ""
-        block += lines(visible(f"  {label:8}  {column}{excerpt.values}"))
+    block += side_by_side(finding.expected, finding.actual)
     block += _wrap(f"rule: {finding.rule}")
     if finding.fault:
         block += _wrap(f"known: {history(finding)}: {finding.fault.cause}")

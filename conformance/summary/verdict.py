@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..common.grouping import group, unique
-from ..common.wording import count
+from ..common.wording import count, visible
 from ..judge.outcomes import Outcome
 from ..operations.table import OPERATIONS
-from ..reports.model import Cell, Inputs, Report, Run, judged
+from ..reports.model import FAIL_EVERYWHERE, Cell, Inputs, Report, Run, judged
 from .causes import Cause, Standing, cases_of
 from .names import library_of, machine_of
 
@@ -22,12 +22,15 @@ def verdict(report: Report) -> str:
         return COULD_NOT_RUN
     if report.exit_code == 1:
         return DIVERGES
-    return NO_NEW_FAULTS if report.findings else CONFORMS
+    observed = [each.heading for study in report.studies for each in study.observations]
+    return NO_NEW_FAULTS if report.findings or FAIL_EVERYWHERE in observed else CONFORMS
 
 
 def tally(report: Report, causes: list[Cause]) -> str:
     """The rest of the line."""
-    parts = []
+    parts = [visible(f"{study.subject} {study.conclusion}") for study in report.studies]
+    if parts and not (report.runs or report.errors):
+        return "; ".join(parts)
     if failing := [cause for cause in causes if cause.standing == Standing.FAILING]:
         cases = cases_of(finding for cause in failing for finding in cause.findings)
         parts.append(f"{count(cases, 'failing case')} from {count(len(failing), 'cause')}")

@@ -23,17 +23,23 @@ _SOURCE_FOLDERS = ("cmake", "onnx", "tools")
 _TEST_DATA = "onnx/backend/test/data"
 
 
-def find(text: str) -> Path | None:
-    """Return the checkout that a `--with` value names, or None if it is not a path."""
+def folder_named(text: str) -> Path | None:
+    """Return the folder that a `--with` value names, or None if it is not a path."""
     path = Path(text).expanduser()
     # As with pip, a bare name is a package even if there is such a folder.
     looks_like_path = text.startswith((".", "~")) or "/" in text or os.sep in text
-    if not (looks_like_path and os.path.isdir(path)):
+    return path.resolve() if looks_like_path and os.path.isdir(path) else None
+
+
+def find(text: str) -> Path | None:
+    """Return the onnx checkout that a `--with` value names, if it names one."""
+    path = folder_named(text)
+    if not (path and (path / "onnx/__init__.py").is_file()):
         return None
     for file in _REQUIRED_FILES:
         if not (path / file).is_file():
             raise CannotRun(f"--with {text}: this is not an onnx checkout, as it has no {file}.")
-    return path.resolve()
+    return path
 
 
 def requirements(checkout: Path) -> list[Requirement]:

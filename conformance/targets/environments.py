@@ -19,6 +19,7 @@ def prepare(
     requirements: Sequence[str] = (),
     stack: str = "pypi",
     *,
+    without: Sequence[str] = (),
     control: bool = True,
     pytest: bool = False,
 ) -> list[Environment]:
@@ -38,8 +39,15 @@ def prepare(
 
     from . import stacks
 
-    prepare_stack = stacks.from_debian if stack == "debian" else stacks.from_pypi
-    return asyncio.run(prepare_stack(targets, requirements, control=control, pytest=pytest))
+    if stack == "debian":
+        if without:
+            raise CannotRun("--stack debian takes Debian's dependencies whole, so drop --without.")
+        return asyncio.run(
+            stacks.from_debian(targets, requirements, control=control, pytest=pytest)
+        )
+    return asyncio.run(
+        stacks.from_pypi(targets, requirements, without, control=control, pytest=pytest)
+    )
 
 
 def _require_helper_packages() -> None:

@@ -3,14 +3,15 @@
 import asyncio
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from ..errors import CannotRun
-from . import build_onnx, cache, checkouts, debian, packages, pythons, versions, wheels
+from . import build_onnx, cache, checkouts, debian, packages, projects, pythons, versions, wheels
 from .jobs import Job, progress
 from .prepared import CURRENT_ENVIRONMENT, Environment
 from .pythons import CurrentPython, Python
@@ -18,25 +19,38 @@ from .table import TARGETS, Target
 
 
 async def from_pypi(
-    targets: Sequence[str], with_values: Sequence[str], *, control: bool, pytest: bool
+    targets: Sequence[str],
+    with_values: Sequence[str],
+    without: Sequence[str],
+    *,
+    control: bool,
+    pytest: bool,
 ) -> list[Environment]:
     """Prepare packages from the index, or a checkout, at the same versions everywhere."""
-    checkout, requirements = _split_with_values(with_values)
+    checkout, own, requirements = await _split_with_values(with_values)
+    left_out = set(map(canonicalize_name, without))
+    # A project's own need of onnx is met by the checkout, if there is one.
+    needs = (need for project in own for need in project.requirements)
+    requirements += [need for need in needs if not (checkout and need.name == "onnx")]
+    requirements = [each for each in requirements if each.name not in left_out]
+    own_folders = [project.folder for project in own]
     checkout_version = None
     if checkout:
         checkout_version = build_onnx.source_version(checkout)
         requirements += checkouts.requirements(checkout)
     elif set(targets) == {"native"} and await _suits_current_python(requirements):
         current = CurrentPython()
-        pins = await versions.choose(current, requirements)
-        folders = await _provide("native", current, pins)
+        pins = _without(await versions.choose(current, requirements), left_out)
+        folders = own_folders + await _provide("native", current, pins)
         return [await _assemble("native", current, folders, pins, pytest=pytest)]
 
     names = _targets_to_prepare(targets, control=control)
     interpreters = await asyncio.gather(
         *(pythons.for_building(_architecture(name)) for name in names)
     )
-    pins = await versions.choose(interpreters[0], requirements, checkout_version)
+    pins = _without(
+        await versions.choose(interpreters[0], requirements, checkout_version), left_out
+    )
     # Without --with, a `native` that the user named means the current environment as it is.
     current_is_native = not with_values and ("native" in targets or _match_installed(pins))
     from_index = dict(pins)
@@ -49,7 +63,7 @@ async def from_pypi(
         if name == "native" and current_is_native:
             environments.append(CURRENT_ENVIRONMENT)
             continue
-        folders = await _provide(name, python, from_index)
+        folders = own_folders + await _provide(name, python, from_index)
         if checkout:
             folders.insert(0, await checkouts.provide(python, checkout))
         environments.append(await _assemble(name, python, folders, pins, pytest=pytest))
@@ -60,7 +74,7 @@ async def from_debian(
     targets: Sequence[str], with_values: Sequence[str], *, control: bool, pytest: bool
 ) -> list[Environment]:
     """Prepare Debian's own packages, with nothing to compile."""
-    checkout, requirements = _split_with_values(with_values)
+    checkout, own, requirements = await _split_with_values(with_values)
     if checkout or any(requirement.specifier for requirement in requirements):
         raise CannotRun(
             "--stack debian has one version of each package, so --with takes only names, such as "
@@ -75,27 +89,37 @@ async def from_debian(
         for name in (*versions.CORE_PACKAGES, *package_names):
             for distribution in metadata.distributions(name=name, path=[str(folder)]):
                 pins[name] = distribution.version
-        return await _assemble(target, python, [folder], pins, pytest=pytest)
+        return await _assemble(
+            target, python, [*(each.folder for each in own), folder], pins, pytest=pytest
+        )
 
     names = _targets_to_prepare(targets, control=control)
     return await asyncio.gather(*(prepare(name) for name in names))
 
 
-def _split_with_values(with_values: Sequence[str]) -> tuple[Path | None, list[Requirement]]:
-    """Return the checkout that `--with` names, if any, and the requirements."""
+async def _split_with_values(
+    with_values: Sequence[str],
+) -> tuple[Path | None, list[projects.Project], list[Requirement]]:
+    """Return the checkout that `--with` names, if any, the projects, and the requirements."""
     paths = set()
+    own = []
     requirements = []
     for value in with_values:
-        path = checkouts.find(value)
-        if path:
-            paths.add(path)
+        if checkout := checkouts.find(value):
+            paths.add(checkout)
+        elif tree := checkouts.folder_named(value):
+            own.append(await projects.provide(tree))
         else:
             requirements.append(versions.parse_requirement(value))
-    if not paths:
-        return None, requirements
-    if len(paths) > 1 or any(requirement.name == "onnx" for requirement in requirements):
+    if len(paths) > 1 or (paths and any(each.name == "onnx" for each in requirements)):
         raise CannotRun("--with names more than one onnx. Give one checkout or one version.")
-    return paths.pop(), requirements
+    return next(iter(paths), None), own, requirements
+
+
+def _without(pins: dict[str, str], left_out: Collection[str]) -> dict[str, str]:
+    if needed := sorted({"onnx", "numpy"}.intersection(left_out)):
+        raise CannotRun(f"--without cannot leave out {' or '.join(needed)}.")
+    return {name: version for name, version in pins.items() if name not in left_out}
 
 
 def _targets_to_prepare(targets: Sequence[str], *, control: bool) -> list[str]:
@@ -145,7 +169,8 @@ async def _provide(target: str, python: Python, pins: dict[str, str]) -> list[Pa
                 "--python can supply an interpreter that has it, and --stack debian has what "
                 "Debian packages."
             )
-        raise CannotRun(f"{error} {remedy}") from error
+        do_without = f"If your code can do without it, add --without {error.name}."
+        raise CannotRun(f"{error} {do_without} {remedy}") from error
 
 
 async def _assemble(

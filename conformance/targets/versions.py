@@ -35,7 +35,7 @@ def parse_requirement(text: str) -> Requirement:
     """Read one `--with` value that is not a checkout."""
     refusal = CannotRun(
         f"--with {text}: expected a requirement such as onnx==1.19.1, or the folder of an onnx "
-        "checkout. To use a wheel of your own, put its folder in PIP_FIND_LINKS."
+        "checkout or of a project. To use a wheel of your own, put its folder in PIP_FIND_LINKS."
     )
     try:
         requirement = Requirement(text)

@@ -8,6 +8,9 @@ inputs:
   arguments:
     description: More arguments for `onnx-conformance run`, quoted as in a shell.
     default: ""
+  compare:
+    description: A Python command, such as `python -m pytest`, to compare in place of the suite.
+    default: ""
   report:
     description: Where to write the JSON report.
     default: onnx-conformance.json

@@ -55,7 +55,10 @@ def run() -> int:
         INPUTS.get("report", "onnx-conformance.json"),
     )
     targets = [f"--target={target}" for target in TARGETS]
-    if INPUTS.get("in-guest") == "true":
+    if INPUTS.get("compare"):
+        own = shlex.split(INPUTS["compare"])
+        arguments = ["compare", *targets, f"--report={report}", *ARGUMENTS, "--", *own]
+    elif INPUTS.get("in-guest") == "true":
         pytest = ["python", "-m", "pytest", "-q", "-n2", "--pyargs", "onnx_conformance"]
         arguments = ["exec", *targets, *ARGUMENTS, "--", *pytest, f"--report={report}"]
     else:

@@ -1,0 +1,1 @@
+"""The `compare` command: does this Python command behave the same on each target?"""

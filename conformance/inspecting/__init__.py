@@ -1,0 +1,1 @@
+"""The `inspect` command: is this file sound?"""

@@ -1,0 +1,1 @@
+"""Users' files of tensors: opening them, comparing two, and judging their byte order."""

@@ -1,0 +1,128 @@
+"""Opens a model or a tensor file. Files are mapped, so that their size costs no memory."""
+
+from __future__ import annotations
+
+import mmap
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import CannotRun
+from ..spec import wire
+from ..spec.decoding import payloads, pointer
+from ..spec.messages import is_sparse
+from ..spec.schema import Message
+from ..spec.walker import Stored, walk
+
+LARGEST_MESSAGE = 2**31 - 1  # bytes; protobuf's own limit
+_LFS_POINTER = b"version https://git-lfs"
+_FOREIGN = {
+    b"PK\x03\x04": "a ZIP archive, such as a PyTorch checkpoint",
+    b"\x1f\x8b": "compressed with gzip",
+    b"\x93NUMPY": "a NumPy array",
+    b"<": "HTML or other text, such as a download's error page",
+    b"{": "JSON",
+}
+# How a ModelProto or a TensorProto begins: with the tag of ir_version, of dims or of data_type.
+_FIRST_BYTES = (b"\x08", b"\x0a", b"\x10")
+
+
+@dataclass(frozen=True)
+class TensorFile:
+    path: Path
+    tensors: dict[str, Message]  # dense or sparse, each under a name of its own
+    data: dict[str, memoryview]  # the external data, by location
+
+    def dense_parts(self) -> dict[str, Message]:
+        """With the values and the indices of a sparse tensor in its place."""
+        parts = {}
+        for name, message in self.tensors.items():
+            if not is_sparse(message):
+                parts[name] = message
+                continue
+            for part in ("values", "indices"):
+                if part in message:
+                    parts[f"{name} ({part})"] = message[part]
+        return parts
+
+
+def open_file(path: Path, writable: bool = False) -> TensorFile:
+    """With `writable`, a change to a tensor's raw bytes is a change to its file."""
+    file = TensorFile(path, _tensors(path, _mapped(path, writable)), {})
+    for name, message in file.dense_parts().items():
+        location = pointer(message).get("location", "")
+        if "external_data" in payloads(message) and location not in file.data:
+            file.data[location] = _mapped(data_path(path, location, name), writable)
+    return file
+
+
+def data_path(model: Path, location: str, tensor: str) -> Path:
+    folder = model.parent.resolve()
+    has_it = f"{model}: the tensor {tensor!r} has its data in {location!r}"
+    if "\0" in location or os.path.isabs(location) or ".." in Path(location).parts:
+        raise CannotRun(f"{has_it}, which is no path within the model's folder.")
+    path = Path(os.path.realpath(folder / location))
+    if not path.is_relative_to(folder):
+        raise CannotRun(f"{has_it}, a link out of the model's folder. Copy the file there.")
+    if not os.path.isfile(path):
+        raise CannotRun(f"{has_it}, and that data file is missing.")
+    return path
+
+
+def _mapped(path: Path, writable: bool) -> memoryview:
+    if not os.path.isfile(path):
+        raise CannotRun(f"There is no file {path}.")
+    with path.open("r+b" if writable else "rb") as file:
+        if not os.path.getsize(path):  # which cannot be mapped
+            return memoryview(b"")
+        access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
+        content = memoryview(mmap.mmap(file.fileno(), 0, access=access))
+    if content[: len(_LFS_POINTER)] == _LFS_POINTER:
+        raise CannotRun(f"{path} is a Git LFS pointer, and not the file. Run: git lfs pull")
+    return content
+
+
+def _tensors(path: Path, content: memoryview) -> dict[str, Message]:
+    if not content:
+        raise CannotRun(f"{path} is empty.")
+    if len(content) > LARGEST_MESSAGE:
+        raise CannotRun(f"{path} is over 2 GiB, which no ONNX message can be. Is it a data file?")
+    start = bytes(content[:8])
+    for signature, kind in _FOREIGN.items():
+        if start.startswith(signature):
+            raise CannotRun(f"{path} is not an ONNX model or tensor: it is {kind}.")
+    if start[4:] == b"ORTM":
+        raise CannotRun(f"{path} is not an ONNX model or tensor: it is in the .ort format.")
+    try:
+        if tensor := _as_tensor(content):
+            return {tensor.get("name") or "the tensor": tensor}
+        model = wire.read("ModelProto", content)
+    except wire.TooDeep as error:
+        raise CannotRun(f"{path} is refused: {error}.") from None
+    except ValueError as error:
+        is_cut = isinstance(error, wire.CutShort) and start.startswith(_FIRST_BYTES)
+        what = "truncated" if is_cut else "not an ONNX model or tensor"
+        raise CannotRun(f"{path} is {what}: {error}.") from None
+    if "graph" not in model:
+        raise CannotRun(f"{path} is truncated, or is not an ONNX model or tensor: it has no graph.")
+    return _by_name(list(walk(model)))
+
+
+def _as_tensor(content: memoryview) -> Message | None:
+    """Field 2 is a number in a TensorProto and a string in a ModelProto, which tells them apart."""
+    try:
+        message = wire.read("TensorProto", content)
+    except ValueError:
+        return None
+    return message if "data_type" in message else None
+
+
+def _by_name(tensors: list[Stored]) -> dict[str, Message]:
+    """A Constant is known by its output, as the initializer is that a tool makes of it."""
+    named, seen = {}, Counter[str]()
+    for stored in tensors:
+        name = next(iter(stored.outputs), "") or stored.own_name or "unnamed"
+        seen[name] += 1
+        named[name if seen[name] == 1 else f"{name} (number {seen[name]})"] = stored.message
+    return named
