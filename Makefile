@@ -5,7 +5,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 need = command -v $(1) >/dev/null || { $(SUDO) apt-get update -qq && \
 	$(SUDO) apt-get install -y -qq --no-install-recommends $(2); }
 
-.PHONY: run test test-releases lint bench releases setup
+.PHONY: run test test-releases lint bench releases ecosystem setup
 
 run: setup  ## the suite on s390x and a native control
 	$(BIN)/onnx-conformance run --target s390x $(ARGS)
@@ -32,6 +32,9 @@ bench: setup  ## the figures of docs/performance.md
 
 releases: setup  ## regenerates docs/releases.md
 	$(BIN)/python scripts/releases.py $(ARGS)
+
+ecosystem: setup  ## regenerates docs/ecosystem.md
+	$(BIN)/python scripts/ecosystem.py
 
 setup: .venv/installed
 	@$(call need,mmdebstrap,mmdebstrap debian-archive-keyring)

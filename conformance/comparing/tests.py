@@ -47,4 +47,5 @@ def errors(attempts: list[Attempt]) -> Iterator[str]:
 
 def _judged(attempt: Attempt) -> set[str]:
     results = attempt.tests.results
-    return {test for test, result in results.items() if result.outcome in (PASSED, FAILED)}
+    judged = {test for test, result in results.items() if result.outcome in (PASSED, FAILED)}
+    return {test for test in judged if "::" in test}  # a file that did not import is no test

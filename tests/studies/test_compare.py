@@ -80,6 +80,11 @@ def test_a_script_that_writes_nothing(script, status, said, tmp_path):
     assert (done.returncode, said in done.output) == (status, True)
 
 
+def test_a_file_that_imports_nowhere_is_no_comparison(tmp_path):
+    done = compare(tmp_path, {"test_a.py": "import missing"}, "-m", "pytest")
+    assert (done.returncode, "No module named 'missing'" in done.output) == (2, True)
+
+
 WRITER = """
     import sys
     import numpy as np
