@@ -42,7 +42,7 @@ def compare(name: str, unit: str, plain: Callable[[], float], ours: Callable[[],
     """Medians of three, taken in turns so that a change in the machine's load hits both."""
     theirs, mine = map(statistics.median, zip(*[(plain(), ours()) for _ in range(3)], strict=True))
     print(
-        f"| {name} | {theirs:.1f} {unit} | {mine:.1f} {unit} | {mine / theirs:.1f}x |", flush=True
+        f"| {name} | {theirs:.1f} {unit} | {mine:.1f} {unit} | {mine / theirs:.2f}x |", flush=True
     )
 
 
@@ -109,6 +109,18 @@ def large(scratch: Path) -> None:
         print(f"| {size} MiB of {name} | {taken:.2f} s | {host} MiB | {worker} MiB |", flush=True)
 
 
+def inspection(scratch: Path, model: Path) -> None:
+    copy = shutil.copy(model, scratch / "copy.onnx")
+    inspect = [sys.executable, "-m", "onnx_conformance", "inspect"]
+    print("| | A script on onnx | `inspect` | Ratio |\n|---|---|---|---|")
+    compare(
+        f"`--against`, on {model.stat().st_size / 1e6:.0f} MB",
+        "ms",
+        lambda: 1000 * seconds(sys.executable, HERE / "plain_against.py", model, copy),
+        lambda: 1000 * seconds(*inspect, model, "--against", copy),
+    )
+
+
 def cold(scratch: Path) -> None:
     fresh = {
         "ONNX_CONFORMANCE_CACHE": str(scratch / "cache"),
@@ -150,7 +162,8 @@ def checkout(scratch: Path, source: Path) -> None:
 def main() -> None:
     parts = {"warm": warm, "large": large, "cold": cold}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=[*parts, "checkout"])
+    parser.add_argument("--only", action="append", choices=[*parts, "checkout", "inspect"])
+    parser.add_argument("--model", type=Path, help="a model of some 90 MB, to time `inspect` on")
     parser.add_argument(
         "--checkout", type=Path, help="onnx's source, to time an edit in a copy of it"
     )
@@ -158,6 +171,8 @@ def main() -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each side would recompile at each start
     if options.checkout:
         parts["checkout"] = lambda scratch: checkout(scratch, options.checkout)
+    if options.model:
+        parts["inspect"] = lambda scratch: inspection(scratch, options.model.resolve())
     for name, part in parts.items():
         if name in (options.only or parts):
             with tempfile.TemporaryDirectory() as scratch:

@@ -21,7 +21,7 @@ from ..spec.types import STRING, TYPES
 from ..spec.values import numbers
 from ..tensor_files.byte_order import Order, weigh
 from ..tensor_files.differences import Difference, between
-from ..tensor_files.opening import TensorFile, open_file
+from ..tensor_files.opening import DataFiles, TensorFile, open_file
 from .attempts import Attempt
 
 ROUNDED = "Tensors that differ only in the last places, as processors round differently"
@@ -127,7 +127,7 @@ def _open_array(path: Path) -> TensorFile:
         raise CannotRun(f"{path.name} has the dtype {array.dtype}, which names no ONNX type")
     bits = bits_from_array(type, array)
     tensor = Tensor(type, array.shape, bits if isinstance(bits, bytes) else tuple(bits))
-    return TensorFile(path, {"the array": tensor_message(tensor)}, {})
+    return TensorFile(path, {"the array": tensor_message(tensor)}, DataFiles())
 
 
 def _is_rounding(difference: Difference, good: TensorFile, other: TensorFile, name: str) -> bool:

@@ -13,7 +13,7 @@ from ..errors import CannotRun
 from ..reports.model import Observation
 from ..spec.decoding import header_of, payloads, pointer, raw_bytes
 from ..tensor_files.byte_order import DECIDING_BITS, Order
-from ..tensor_files.opening import TensorFile, data_path, open_file
+from ..tensor_files.opening import TensorFile, open_file
 from .examining import MALFORMED, Examination
 
 HEADING = "Repair"
@@ -24,7 +24,10 @@ def check_room(file: TensorFile, out: Path) -> None:
         raise CannotRun(f"Cannot write {out}: its folder does not exist.")
     if file.data and out.parent.samefile(file.path.parent):
         raise CannotRun("A repair needs its own data files, so give --repair another folder.")
-    for path in (out, *(out.parent / location for location in file.data)):
+    copies = [out.parent / location for location in file.data]
+    if out in copies:
+        raise CannotRun(f"{out.name} is the name of a data file. Choose another --repair.")
+    for path in (out, *copies):
         if os.path.lexists(path):
             raise CannotRun(f"{path} exists, and would be lost. Choose another --repair.")
 
@@ -33,7 +36,7 @@ def repair(examination: Examination, out: Path) -> list[Observation]:
     file, (names, guessed) = examination.file, _to_swap(examination)
     # The copies take their names only once they are whole.
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        sources = {Path(location): data_path(file.path, location, "") for location in file.data}
+        sources = {Path(location): path for location, path in file.data.paths.items()}
         sources[Path(out.name)] = file.path
         for name, source in sources.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)

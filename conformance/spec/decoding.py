@@ -17,6 +17,7 @@ from .values import numbers
 from .wire import Buffer
 
 _BY_CODE = {type.code: type for type in TYPES.values()}
+MOST_DIMS = 32  # as in NumPy 1
 _LONGEST_NUMBER = 20  # digits of an offset or a length
 
 
@@ -86,6 +87,8 @@ def raw_bytes(message: Message, files: Mapping[str, Buffer]) -> Buffer | None:
 
 def _dims(message: Message) -> tuple[int, ...]:
     dims = tuple(message.get("dims", ()))
+    if len(dims) > MOST_DIMS:
+        raise MalformedTensor(f"it has {len(dims):,} dims, and the limit is {MOST_DIMS}")
     if min(dims, default=0) < 0:
         raise MalformedTensor(f"it has a negative dim, in {list(dims)}")
     return dims

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from .schema import SCHEMA, Field, Message
@@ -72,6 +74,16 @@ def read(kind: str, data: Buffer, depth: int = 0) -> Message:
     if depth > DEEPEST:
         raise TooDeep(f"its messages are nested more than {DEEPEST} deep")
     chunks: dict[Field, list[Buffer]] = {}
+    for number, wire_type, content in fields_in(data):
+        if field := _BY_NUMBER[kind].get(number):
+            if not _may_arrive_as(field, wire_type):
+                raise ValueError(f"{field.name} has the wrong wire type")
+            chunks.setdefault(field, []).append(content)
+    return {field.name: _value(field, found, depth) for field, found in chunks.items()}
+
+
+def fields_in(data: Buffer) -> Iterator[tuple[int, int, Buffer]]:
+    """The number, wire type and content of each field of a message. Raises ValueError."""
     position = 0
     while position < len(data):
         tag, start = _read_varint(data, position)
@@ -89,11 +101,7 @@ def read(kind: str, data: Buffer, depth: int = 0) -> Message:
             raise ValueError(f"wire type {wire_type} at offset {position}")
         if position > len(data):
             raise CutShort(f"field {number} runs {position - len(data):,} bytes past the end")
-        if field := _BY_NUMBER[kind].get(number):
-            if not _may_arrive_as(field, wire_type):
-                raise ValueError(f"{field.name} has the wrong wire type")
-            chunks.setdefault(field, []).append(data[start:position])
-    return {field.name: _value(field, found, depth) for field, found in chunks.items()}
+        yield number, wire_type, data[start:position]
 
 
 def _is_numeric(field: Field) -> bool:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import mmap
 import os
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import CannotRun
 from ..spec import wire
 from ..spec.decoding import payloads, pointer
 from ..spec.messages import is_sparse
-from ..spec.schema import Message
+from ..spec.schema import SCHEMA, Message
 from ..spec.walker import Stored, walk
 
 LARGEST_MESSAGE = 2**31 - 1  # bytes; protobuf's own limit
@@ -29,10 +30,30 @@ _FIRST_BYTES = (b"\x08", b"\x0a", b"\x10")
 
 
 @dataclass(frozen=True)
+class DataFiles(Mapping[str, memoryview]):
+    """By location. Each is mapped only while in use, since a model may have thousands."""
+
+    paths: dict[str, Path] = field(default_factory=dict)
+    writable: bool = False
+
+    def __getitem__(self, location: str) -> memoryview:
+        return _mapped(self.paths[location], self.writable)
+
+    def __contains__(self, location: object) -> bool:
+        return location in self.paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.paths)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+
+@dataclass(frozen=True)
 class TensorFile:
     path: Path
     tensors: dict[str, Message]  # dense or sparse, each under a name of its own
-    data: dict[str, memoryview]  # the external data, by location
+    data: DataFiles
 
     def dense_parts(self) -> dict[str, Message]:
         """With the values and the indices of a sparse tensor in its place."""
@@ -49,15 +70,15 @@ class TensorFile:
 
 def open_file(path: Path, writable: bool = False) -> TensorFile:
     """With `writable`, a change to a tensor's raw bytes is a change to its file."""
-    file = TensorFile(path, _tensors(path, _mapped(path, writable)), {})
+    file = TensorFile(path, _tensors(path, _mapped(path, writable)), DataFiles({}, writable))
     for name, message in file.dense_parts().items():
         location = pointer(message).get("location", "")
         if "external_data" in payloads(message) and location not in file.data:
-            file.data[location] = _mapped(data_path(path, location, name), writable)
+            file.data.paths[location] = _data_path(path, location, name)
     return file
 
 
-def data_path(model: Path, location: str, tensor: str) -> Path:
+def _data_path(model: Path, location: str, tensor: str) -> Path:
     folder = model.parent.resolve()
     has_it = f"{model}: the tensor {tensor!r} has its data in {location!r}"
     if "\0" in location or os.path.isabs(location) or ".." in Path(location).parts:
@@ -95,7 +116,8 @@ def _tensors(path: Path, content: memoryview) -> dict[str, Message]:
     if start[4:] == b"ORTM":
         raise CannotRun(f"{path} is not an ONNX model or tensor: it is in the .ort format.")
     try:
-        if tensor := _as_tensor(content):
+        if _is_tensor(content):
+            tensor = wire.read("TensorProto", content)
             return {tensor.get("name") or "the tensor": tensor}
         model = wire.read("ModelProto", content)
     except wire.TooDeep as error:
@@ -109,13 +131,10 @@ def _tensors(path: Path, content: memoryview) -> dict[str, Message]:
     return _by_name(list(walk(model)))
 
 
-def _as_tensor(content: memoryview) -> Message | None:
-    """Field 2 is a number in a TensorProto and a string in a ModelProto, which tells them apart."""
-    try:
-        message = wire.read("TensorProto", content)
-    except ValueError:
-        return None
-    return message if "data_type" in message else None
+def _is_tensor(content: memoryview) -> bool:
+    """The field of a TensorProto's data_type is a string in a ModelProto."""
+    data_type = SCHEMA["TensorProto"]["data_type"].number, wire.VARINT
+    return any(each[:2] == data_type for each in wire.fields_in(content))
 
 
 def _by_name(tensors: list[Stored]) -> dict[str, Message]:

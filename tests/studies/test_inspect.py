@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 import zipfile
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from onnx import TensorProto, helper, numpy_helper
-from running import cli
+from running import COMMAND, cli
 
 from onnx_conformance.errors import CannotRun
 from onnx_conformance.inspecting.examining import examine
@@ -102,6 +103,16 @@ def test_a_difference_deep_in_a_large_tensor_is_found(tmp_path):
     weights[-1] = 2
     done = inspect(save(tmp_path / "m.onnx", weights={"w": weights}), "--against", good)
     assert "from 294,912 on: first at element [5087]" in done.output
+
+
+def test_more_data_files_than_may_be_open_at_once(tmp_path):
+    tensors = [numpy_helper.from_array(WEIGHTS["shape"], f"w{n}") for n in range(300)]
+    model = helper.make_model(helper.make_graph([], "g", [], [], tensors))
+    options = {"all_tensors_to_one_file": False, "size_threshold": 0}
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, **options)
+    command = ["sh", "-c", 'ulimit -n 100; exec "$@"', "sh", *COMMAND, "inspect", "m.onnx"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "300 likely little-endian" in done.stdout
 
 
 def test_a_tensor_file_and_a_malformed_tensor(tmp_path):
