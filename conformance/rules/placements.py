@@ -6,6 +6,7 @@ from functools import cache
 
 from ..spec.placed import ARRANGED, DENSE, Placement, placements
 from ..spec.places import PLACES
+from ..spec.tensor import Tensor
 from ..spec.types import ElementType
 from ..spec.walker import LITERALS
 
@@ -49,6 +50,14 @@ def for_running(type: ElementType) -> list[Placement]:
 def for_evaluating(type: ElementType) -> list[Placement]:
     """For an evaluator, which may return a sparse tensor as it is."""
     return [each for each in for_running(type) if not each.is_sparse]
+
+
+def for_tensor(tensor: Tensor, choices: list[Placement]) -> list[Placement]:
+    """An empty tensor is a trap in how it is stored and not in where, so it takes few places."""
+    if tensor.size:
+        return choices
+    places = ("initializer", "initializer+read", "constant")
+    return [each for each in choices if each.place in places and each.storage in DENSE]
 
 
 def _is_initializer(placement: Placement) -> bool:

@@ -17,7 +17,7 @@ from ..spec.builder import MODEL, Piece, build
 from ..spec.placed import Placed, Placement
 from ..spec.tensor import Tensor
 from ..spec.types import ElementType
-from .placements import placements_of
+from .placements import for_tensor, placements_of
 from .samples import A_FEW, Sample, Sampling
 
 
@@ -114,9 +114,10 @@ class Rule:
             return self._record(tensor.type, sample, sample.array)
         if self.takes is Tensor:
             return self._record(tensor.type, sample.contiguous, tensor)
+        chosen = [placement] if placement else for_tensor(tensor, self.placements(tensor.type))
         return [
             case
-            for each in ([placement] if placement else self.placements(tensor.type))
+            for each in chosen
             for case in self._record(tensor.type, sample.contiguous, Placed(tensor, each), each)
         ]
 

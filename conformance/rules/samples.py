@@ -99,6 +99,8 @@ A_FEW_FOR_FILES = Sampling(
     description="for files", vectors=("specials", "empty-2x0x3", "rank-3", "1-kib"), percent=1
 )
 # For calls that take many tensors at once.
-MANY_TO_A_MODEL = Sampling(description="many to a model", vectors=("specials",), percent=20)
+MANY_TO_A_MODEL = Sampling(
+    description="many to a model", vectors=("specials", "empty-2x0x3"), percent=20
+)
 FOR_ONE_SESSION = Sampling(description="for one session", vectors=A_FEW.vectors, percent=20)
 SPECIALS_ONLY = Sampling(description="specials", vectors=("specials",), percent=1)

@@ -14,7 +14,7 @@ def run_tool(name):
 
 
 def failed(done):
-    return {(f["case"].removeprefix("FLOAT/specials+"), f["patterns"][0]) for f in done.findings}
+    return {(f["case"].partition("+")[2], f["patterns"][0]) for f in done.findings}
 
 
 @pytest.mark.parametrize("name", ["renames_initializers", "merges_equal_initializers"])
