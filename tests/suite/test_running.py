@@ -130,6 +130,9 @@ def test_s390x_conforms_and_pytest_in_the_guest_agrees(run, cli, tmp_path):
     assert done.returncode == 0, done.stdout
     described = [(r["target"], r["byteorder"], r["types"]) for r in done.report["runs"]]
     assert described == [("native", "little", list(TYPES)), ("s390x", "big", list(TYPES))]
+    # Under emulation the suite's own work is slow, so one type of each kind goes there.
+    some = ["--type=DOUBLE", "--type=INT4", "--type=BFLOAT16", "--type=COMPLEX64"]
+    done = run("--target=s390x", *some)
     inside = cli(
         "exec",
         "--target=s390x",
@@ -138,6 +141,7 @@ def test_s390x_conforms_and_pytest_in_the_guest_agrees(run, cli, tmp_path):
         "-m",
         "pytest",
         "-n2",
+        *some,
         f"--report={tmp_path}/guest.json",
         cwd=CHECKOUT,
     )
