@@ -54,7 +54,7 @@ def explain(
 
 def _runs_on(expected: bytes, actual: bytes) -> bool:
     """Whether it reads as a C string would, that is followed by more than a NUL."""
-    return actual.startswith(expected) or actual == expected.partition(b"\0")[0]
+    return actual.startswith(expected.partition(b"\0")[0])
 
 
 def explain_raw(expected: Tensor, raw: bytes) -> tuple[str, ...]:

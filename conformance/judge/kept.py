@@ -68,6 +68,10 @@ class Keeps(Expectation):
         any_nan = (was_typed or is_typed) and self.placed.tensor.type.field in _HOST_FLOATS
         expected = stored_as(self.placed.value, copy.message, files, any_nan)
         mismatches = check(expected, copy.message, at, context)
+        if not (is_sparse(copy.message) or payloads(dense)):
+            # Its elements are gone, and a mended tool may keep them in any way.
+            has_elements = Probe(at.then("payloads"), [], equal=False)
+            return [replace(mismatch, probes=(has_elements,)) for mismatch in mismatches]
         if "external" in self.placed.placement.storage and pointer(dense).get("location") == SHARED:
             return [_or_stale(mismatch) for mismatch in mismatches]
         return mismatches

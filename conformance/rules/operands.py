@@ -33,7 +33,6 @@ class Use:
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     operand_types: tuple[str, ...] = ("INT64",)
     more_outputs: int = 0
-    attribute_in: int = 0  # the last opset with an attribute instead, if not the one before
     label: str = ""  # where an operator has several uses
 
 
@@ -50,9 +49,7 @@ _REDUCTIONS = ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", 
 # Each operand has the name of the attribute that it was in the opset before.
 # fmt: off
 ONCE_ATTRIBUTES = [
-    # Constant takes integers only from opset 9.
-    Use("Reshape", 9, ["x", "shape"], {"shape": [258, 2]}, output=[258, 2], tensors={"x": [2, 258]},
-        attribute_in=4),
+    _on([2, 258], "Reshape", 5, output=[258, 2], shape=[258, 2]),
     Use("Upsample", 9, ["x", "scales"], {"scales": [1, 2.5]}, output=[3, 10],
         tensors={"x": [3, 4]}, operand_types=("FLOAT",)),
     _on([2, 1, 3], "Squeeze", 13, output=[2, 3], axes=[1]),
@@ -65,7 +62,8 @@ ONCE_ATTRIBUTES = [
         attributes={"onesided": 1}),
 ]
 SHAPED_BY_OPERANDS = [
-    *ONCE_ATTRIBUTES,
+    *(use for use in ONCE_ATTRIBUTES if use.op_type != "Reshape"),
+    _on([2, 258], "Reshape", 13, output=[258, 2], shape=[258, 2]),
     _on([1, 1], "Expand", 13, output=[258, 3], shape=[258, 3]),
     _on([2, 3], "Tile", 13, output=[516, 6], repeats=[258, 2]),
     _on([2, 3], "Pad", 13, output=[263, 9], pads=[258, 2, 3, 4]),

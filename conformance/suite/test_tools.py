@@ -127,13 +127,14 @@ def known_or_unknown(side: int) -> Expected:
 def test_an_operand_becomes_the_same_attribute(convert: ConvertVersion, type: ElementType) -> None:
     """What is an input from some opset on is an attribute before it.
 
-    A converter that has no way down to the older opset may refuse.
+    A converter that has no way down to the older opset may refuse. It may also refuse Reshape's
+    operand in a Constant, which in opset 5 is not yet defined for integers.
     """
     for reader in readers(ONCE_ATTRIBUTES, type):
         [(name, numbers)] = reader.use.operands.items()
         operand = from_values(type, numbers)
         converted = Called(reader.name, Fields(attribute=Called(name, AttributeOf(operand))))
-        older = reader.use.attribute_in or reader.opset - 1
+        older = reader.opset - 1
         call = convert(model=reader, opset=older).named(reader.variant)
         call.may_refuse(f"going down to opset {older}")
         call.must_return(Serialised("ModelProto", Fields(graph=Fields(node=converted))))

@@ -19,6 +19,7 @@ from .jobs import progress
 from .pythons import DebianPython
 
 _REQUIRED_FILES = ("VERSION_NUMBER", "CMakeLists.txt", "onnx/cpp2py_export.cc")
+_ONLY_IN_ONNX = ("onnx/__init__.py", "onnx/cpp2py_export.cc")
 _SOURCE_FOLDERS = ("cmake", "onnx", "tools")
 _TEST_DATA = "onnx/backend/test/data"
 
@@ -34,7 +35,7 @@ def folder_named(text: str) -> Path | None:
 def find(text: str) -> Path | None:
     """Return the onnx checkout that a `--with` value names, if it names one."""
     path = folder_named(text)
-    if not (path and (path / "onnx/__init__.py").is_file()):
+    if not (path and any((path / file).is_file() for file in _ONLY_IN_ONNX)):
         return None
     for file in _REQUIRED_FILES:
         if not (path / file).is_file():

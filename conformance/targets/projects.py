@@ -26,6 +26,10 @@ class Project:
 async def provide(tree: Path) -> Project:
     """A tree with no build file is imported as it is. Any other is built with this Python."""
     if not any((tree / name).is_file() for name in _BUILD_FILES):
+        if not any(tree.rglob("*.py")):
+            raise CannotRun(
+                f"--with {tree}: this is not an onnx checkout, and has no Python files."
+            )
         return Project(tree / "src" if (tree / "src").is_dir() else tree, [])
     sources = _sources(tree)
 

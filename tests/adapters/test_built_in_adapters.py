@@ -57,9 +57,9 @@ def test_the_default_run_shows_just_the_unfixed_faults_and_they_reproduce(name, 
 
 
 def is_open_to_it(symptom, case):
-    """A swap cannot show in an empty tensor, so there it can hide nothing."""
+    """A swap cannot show where no element is due, so there it can hide nothing."""
     is_empty = case.sample and not case.sample.array.tensor.size
-    return not (is_empty and symptom.pattern == "host-order")
+    return not ((is_empty or case.requirement.must_refuse) and symptom.pattern == "host-order")
 
 
 @pytest.mark.parametrize(("name", "target"), RUNS)

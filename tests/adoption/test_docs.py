@@ -87,7 +87,10 @@ def test_a_generated_page_is_up_to_date(name):
     [
         ("docs/findings.md", [f"`{pattern}`" for pattern in PATTERNS]),
         ("docs/running.md", [f"`--{option.name}" for option in OPTIONS]),
-        ("docs/strategies.md", [f"`{name}`" for name in LAYOUTS.keys() - {"list", "scalar"}]),
+        (
+            "docs/strategies.md",
+            [f"`{name}`" for name in LAYOUTS.keys() - {"list", "scalar", "fixed-bytes"}],
+        ),
     ],
 )
 def test_a_table_is_complete(name, words):

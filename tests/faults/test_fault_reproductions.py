@@ -10,7 +10,7 @@ from onnx_conformance.faults.catalogue import entries
 # Between them, these meet every fault in onnx's catalogue.
 TYPES = "FLOAT INT32 INT64 STRING COMPLEX64 BFLOAT16 FLOAT8E4M3FNUZ FLOAT8E8M0 FLOAT6E2M3 INT4"
 STACKS = [
-    *(Stack(version) for version in ("1.24.0", "1.19.1", "1.16.1", "1.17.0", "1.14.1")),
+    *(Stack(version) for version in ("1.24.0", "1.19.1", "1.16.1", "1.17.0", "1.14.1", "1.15.0")),
     *(Stack(version, "s390x") for version in ("1.24.0", "debian", "1.19.1", "1.18.0")),
 ]
 

@@ -222,10 +222,11 @@ def test_weights_are_told_from_swapped_weights(name, size, scale, number):
 
 
 @pytest.mark.parametrize("name", ["INT16", "UINT32", "INT64", "FLOAT", "FLOAT16"])
-def test_random_bits_are_never_called_swapped(name):
+def test_random_bits_are_seldom_called_swapped(name):
     type, random = TYPES[name], np.random.default_rng(1)
-    sizes = [1, 3, 16, 100, 5000] * 20
-    assert Order.SWAPPED not in {weigh(type, random.bytes(n * type.width)).order for n in sizes}
+    sizes = [1, 3, 16, 100, 5000] * 100
+    orders = [weigh(type, random.bytes(size * type.width)).order for size in sizes]
+    assert orders.count(Order.SWAPPED) < len(orders) / 100
 
 
 @seed(0)

@@ -92,6 +92,8 @@ def test_a_model_that_may_not_be_refused_passes_onnxs_full_check(id):
             continue
         if requirement.may_refuse and id.startswith("runtime."):  # which says why it is not valid
             continue
+        if id == "version_converter" and case.variant.startswith("Reshape+constant"):
+            continue  # which the rule lets be refused, and says why
         if id in ("external.large", "runtime.memory.arrays"):  # whose data file is not given
             continue
         seen.add(digest)
