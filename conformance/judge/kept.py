@@ -68,12 +68,14 @@ class Keeps(Expectation):
         any_nan = (was_typed or is_typed) and self.placed.tensor.type.field in _HOST_FLOATS
         expected = stored_as(self.placed.value, copy.message, files, any_nan)
         mismatches = check(expected, copy.message, at, context)
-        if not (is_sparse(copy.message) or payloads(dense)):
-            # Its elements are gone, and a mended tool may keep them in any way.
-            has_elements = Probe(at.then("payloads"), [], equal=False)
-            return [replace(mismatch, probes=(has_elements,)) for mismatch in mismatches]
         if "external" in self.placed.placement.storage and pointer(dense).get("location") == SHARED:
-            return [_or_stale(mismatch) for mismatch in mismatches]
+            mismatches = [_or_stale(mismatch) for mismatch in mismatches]
+        if is_sparse(copy.message):
+            return mismatches
+        # A mended tool may well store the tensor in another way.
+        otherwise = Probe(at.then("payloads"), payloads(dense), equal=False)
+        if payloads(dense) in ([], ["external_data"]):
+            return [replace(each, probes=(otherwise, *each.probes)) for each in mismatches]
         return mismatches
 
     def _has_another_name(self, files: Mapping[str, bytes], at: Position) -> bool:

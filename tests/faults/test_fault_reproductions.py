@@ -62,8 +62,14 @@ def test_the_reproduction_of_a_fixed_fault_passes_on_the_release_that_fixes_it()
         portable = (
             ("FLOAT", "INT32", "INT64", "STRING", "COMPLEX64") if old == "1.16.1" else TYPES.split()
         )
+        # What the printer once dropped of these, it now refuses, which is a limit.
+        now_refused = {("transform.onnx_text", "COMPLEX64"), ("transform.onnx_text", "INT4")}
         done.report["findings"] = [
-            f for f in done.findings if f["fault"]["fixed_in"] and f["type"] in portable
+            f
+            for f in done.findings
+            if f["fault"]["fixed_in"]
+            and f["type"] in portable
+            and (f["operation"], f["type"]) not in now_refused
         ]
         scripts = [finding["reproduce"] for finding in done.samples()]
         assert len(scripts) > 10
