@@ -57,9 +57,9 @@ def test_the_default_run_shows_just_the_unfixed_faults_and_they_reproduce(name, 
 
 
 def is_open_to_it(symptom, case):
-    """A swap cannot show where no element is due, so there it can hide nothing."""
-    is_empty = case.sample and not case.sample.array.tensor.size
-    return not ((is_empty or case.requirement.must_refuse) and symptom.pattern == "host-order")
+    """A swap cannot show in an empty tensor, or in a malformed one that is refused."""
+    has_elements = case.sample and case.sample.array.tensor.size
+    return has_elements or symptom.pattern != "host-order"
 
 
 @pytest.mark.parametrize(("name", "target"), RUNS)
