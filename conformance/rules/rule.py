@@ -151,6 +151,10 @@ def numeric(type: ElementType) -> bool:
     return type.kind != "string"
 
 
+def in_operators(type: ElementType) -> bool:
+    return type.in_operators
+
+
 def only(*names: str) -> Callable[[ElementType], bool]:
     return lambda type: type.name in names
 

@@ -11,7 +11,7 @@ from ..judge.structure import Expected, Guard
 from ..operations.inputs import Bind, Feed, FeedDlpack, FeedValue, UpdateInPlace
 from ..operations.runtimes import RunAsOrtFile, RunWithArrays, RunWithFilesInMemory
 from ..rules.models import graph_holding, in_files, model_files
-from ..rules.rule import numeric, only, rule
+from ..rules.rule import in_operators, numeric, only, rule
 from ..rules.samples import FOR_ONE_SESSION
 from ..rules.tensors import sibling
 from ..spec.messages import (
@@ -28,10 +28,6 @@ from ..spec.types import ElementType
 
 IDENTITY = "Identity and Cast"
 GUARD = b"\x5a"
-
-
-def in_operators(type: ElementType) -> bool:
-    return type.in_operators
 
 
 def in_buffers(type: ElementType) -> bool:

@@ -22,7 +22,7 @@ from ..operations.runtimes import (
 )
 from ..rules import malformed
 from ..rules.models import HOLDERS, Holder, graph_holding, in_files, model_files, opset_to_transpose
-from ..rules.rule import numeric, only, rule
+from ..rules.rule import in_operators, numeric, only, rule
 from ..rules.tensors import checksum, scattered, sibling, six_elements, through_host_floats
 from ..spec.messages import Form, forms, node, tensor_message, value_info, value_infos
 from ..spec.schema import Message
@@ -32,10 +32,6 @@ from ..spec.types import INT64, UINT8, ElementType
 from ..spec.values import from_values, largest
 
 Run = RunInitializers  # every operation here has this signature
-
-
-def in_constant(type: ElementType) -> bool:
-    return type.in_operators
 
 
 def numeric_in_constant(type: ElementType) -> bool:
@@ -74,7 +70,7 @@ def test_an_initializer_gives_its_tensor(run: RunInitializers, tensor: Tensor) -
     run_inline(run, "initializer", tensor)
 
 
-@rule(stated_in="Constant", types=in_constant)
+@rule(stated_in="Constant", types=in_operators)
 def test_a_constant_gives_its_tensor(run: RunConstants, tensor: Tensor) -> None:
     """The output has the same value as the tensor that is provided."""
     run_inline(run, "constant", tensor)
@@ -108,7 +104,7 @@ def test_a_malformed_initializer_is_not_made_up(run: RunInitializers, type: Elem
     run_malformed(run, "initializer", type)
 
 
-@rule(inferred_from="onnx.proto, dims and data_type", types=in_constant)
+@rule(inferred_from="onnx.proto, dims and data_type", types=in_operators)
 def test_a_malformed_constant_is_not_made_up(run: RunConstants, type: ElementType) -> None:
     """A tensor without a valid type, or without all its elements in a right field, is refused."""
     run_malformed(run, "constant", type)

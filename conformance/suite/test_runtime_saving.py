@@ -12,7 +12,7 @@ from ..judge.structure import Expected, Fields
 from ..operations.operation import Files
 from ..operations.runtimes import SaveConstants, SaveFolded, SaveFused, SaveSparse
 from ..rules.models import graph_holding, model_files, opset_to_transpose
-from ..rules.rule import only, rule
+from ..rules.rule import in_operators, only, rule
 from ..rules.tensors import checksum, scattered, sibling
 from ..spec.messages import constant_node, graph, node, tensor_message, value_info, value_infos
 from ..spec.schema import Message
@@ -23,10 +23,6 @@ from ..spec.values import from_values
 
 Save = SaveConstants  # every operation here has this signature
 STORAGE = "onnx.proto, raw_data and external_data"
-
-
-def in_operators(type: ElementType) -> bool:
-    return type.in_operators
 
 
 def save_each_way(
