@@ -15,6 +15,7 @@ from ..runner import suite
 from ..runner.conducting import Conductor
 from ..runner.ledger import Selection
 from ..runner.subjects import Identity, start
+from ..runner.trials import error_of, import_generator
 from .items import RuleFile, RuleItem
 from .options import rerun
 from .sharing import KEY, pack, preparation_of
@@ -72,6 +73,7 @@ class Collecting:
                 Identity(s.target, s.greeting, s.checkout) for s in self._conductor.subjects
             ]
             self._unsent = [Selection(subjects, trials)]
+            import_generator(trials)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(
@@ -83,11 +85,8 @@ class Collecting:
         if isinstance(item, RuleItem) and call.when == "call":
             result = item.take_result()
             outcomes = (pytest.fail.Exception, pytest.skip.Exception)
-            if call.excinfo and isinstance(call.excinfo.value, CannotRun):
-                result.errors.append(str(call.excinfo.value))
-            elif call.excinfo and not call.excinfo.errisinstance(outcomes):
-                cause = call.excinfo.exconly()
-                result.errors.append(f"The suite itself failed in {item.name}: {cause}")
+            if call.excinfo and not call.excinfo.errisinstance(outcomes):
+                result.errors.append(error_of(item.trial, call.excinfo.value))
             if result.errors:
                 item.session.shouldfail = "onnx-conformance could not go on"
             parcel.append(result)

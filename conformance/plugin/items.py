@@ -29,8 +29,7 @@ class RuleFile(pytest.File):
         offered = {id for subject in conductor.subjects for id in subject.greeting.operations}
         for rule in rules_by_module()[self.path.stem]:
             for trial in trials_of(rule, conductor.settings, offered):
-                name = f"{rule.name}[{trial.inputs}-{trial.operation}-{trial.type}]"
-                yield RuleItem.from_parent(self, name=name, trial=trial, conductor=conductor)
+                yield RuleItem.from_parent(self, name=trial.name, trial=trial, conductor=conductor)
 
 
 class RuleItem(pytest.Item):

@@ -23,7 +23,7 @@ from .preparing import Preparation
 from .settings import DEFAULTS
 from .subjects import Identity
 from .suite import rules
-from .trials import Trial, has_hypothesis, trials_of
+from .trials import Trial, error_of, has_hypothesis, trials_of
 
 NOTHING_SELECTED = "No test matches both the options and what the implementation declares."
 _OPERATION_ORDER = {id: index for index, id in enumerate(OPERATIONS)}
@@ -110,8 +110,8 @@ class Ledger:
         if result.cases is None:
             try:
                 result.cases = len(trial.cases(self._settings))
-            except CannotRun as error:
-                self.errors.append(str(error))
+            except Exception as error:  # whatever stopped the trial may stop this too
+                self.errors.append(error_of(trial, error))
                 result.cases = 0
         return result
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
+from ..errors import CannotRun
 from ..reports.model import Inputs
 from ..rules.rule import Case, Rule
 from ..spec.types import TYPES
@@ -25,6 +26,10 @@ class Trial(NamedTuple):
         return rules()[self.rule_number]
 
     @property
+    def name(self) -> str:
+        return f"{self.rule.name}[{self.inputs}-{self.operation}-{self.type}]"
+
+    @property
     def cell(self) -> tuple[str, str, Inputs]:
         return self.operation, self.type, self.inputs
 
@@ -36,6 +41,19 @@ class Trial(NamedTuple):
 
         drawn = draw(type, settings.seed, PROFILES[settings.profile])
         return rule.generated_cases(rule.sampling.generated(drawn, self.operation))
+
+
+def import_generator(trials: list[Trial]) -> None:
+    """Ahead of the tests, since a time-out within one would leave Hypothesis half imported."""
+    if any(trial.inputs == Inputs.GENERATED for trial in trials):
+        importlib.import_module(".generate", __package__)
+
+
+def error_of(trial: Trial, error: BaseException) -> str:
+    """In words for the report."""
+    if isinstance(error, CannotRun):
+        return str(error)
+    return f"The suite itself failed in {trial.name}: {type(error).__name__}: {error}"
 
 
 @cache

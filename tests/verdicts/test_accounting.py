@@ -76,6 +76,21 @@ def test_a_run_that_stops_early_is_incomplete(project, cli, run, arguments, conf
     assert done.findings == []
 
 
+@pytest.mark.parametrize("seconds", [0.02, 0.05, 0.08, 0.12])
+def test_a_timeout_in_the_first_generated_test_is_no_divergence(project, seconds):
+    done = run_pytest(f"--timeout={seconds}", "vendored", "-k", "generated and INT16", cwd=project)
+    assert done.returncode == 2, done.output
+    assert done.verdict.startswith("COULD NOT RUN")
+
+
+def test_nor_is_an_error_while_the_untried_cases_are_counted(project):
+    broken = "import hypothesis\ndef pytest_runtest_setup(): hypothesis.given = None"
+    (project / "conftest.py").write_text(broken)
+    done = run_pytest("vendored", "-k", "generated", cwd=project)
+    assert done.returncode == 2, done.output
+    assert "The suite itself failed" in done.output
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
