@@ -1,5 +1,6 @@
 """Cross-compile NumPy with the Meson that its source carries."""
 
+import shlex
 import shutil
 import tomllib
 from dataclasses import replace
@@ -10,6 +11,7 @@ from packaging.requirements import Requirement
 from ..errors import CannotRun
 from . import wheels
 from .jobs import Job
+from .pythons import write_script
 from .toolchain import BuildInputs, Toolchain
 
 MESON_OPTIONS = (
@@ -24,7 +26,12 @@ MESON_OPTIONS = (
     "-Dpython.platlibdir=/site",
     "-Dpython.purelibdir=/site",
 )
-CACHE_KEY = MESON_OPTIONS
+# The suite hardly calls these parts, and optimising them takes as long as all the rest.
+UNOPTIMISED = (
+    "lapack_lite", "umath_linalg", "pocketfft", "numpy/random/", "_tests.", "npysort", "einsum",
+    "unique", "string_ufuncs", "stringdtype", "textreading",
+)  # fmt: skip
+CACHE_KEY = (MESON_OPTIONS, UNOPTIMISED)
 
 
 async def build(job: Job, inputs: BuildInputs) -> None:
@@ -40,7 +47,9 @@ async def build(job: Job, inputs: BuildInputs) -> None:
         await toolchain.run(job, "python3", meson_script, *arguments)
 
     cross_file = job.scratch / "cross.ini"
-    cross_file.write_text(_cross_file_text(toolchain), "utf-8")
+    cross_file.write_text(_cross_file_text(toolchain, job.scratch), "utf-8")
+    for name in ("cc", "c++"):
+        write_script(job.scratch / name, _compiler_script(toolchain.commands / name))
     build_folder = job.scratch / "build"
     staging = job.scratch / "staging"
     await meson("setup", build_folder, source, f"--cross-file={cross_file}", *MESON_OPTIONS)
@@ -56,7 +65,14 @@ def _cython_needed(source: Path) -> list[str]:
     return [text for text in requirements if Requirement(text).name.lower() == "cython"]
 
 
-def _cross_file_text(toolchain: Toolchain) -> str:
+def _compiler_script(compiler: Path) -> str:
+    """Meson takes options only for a whole project, so this script chooses them for each file."""
+    command = shlex.quote(str(compiler))
+    patterns = "|".join(f"*{part}*" for part in UNOPTIMISED)
+    return f'case "$*" in {patterns}) exec {command} "$@" -O0;; esac\nexec {command} "$@"'
+
+
+def _cross_file_text(toolchain: Toolchain, compilers: Path) -> str:
     guest = toolchain.python.root
     commands = toolchain.commands
     return f"""\
@@ -65,8 +81,8 @@ def _cross_file_text(toolchain: Toolchain) -> str:
 needs_exe_wrapper = true
 
 [binaries]
-c = '{commands}/cc'
-cpp = '{commands}/c++'
+c = '{compilers}/cc'
+cpp = '{compilers}/c++'
 ar = '{commands}/ar'
 strip = '{commands}/strip'
 python = '{commands}/python3'

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from ..errors import CannotRun
@@ -14,28 +15,34 @@ from .toolchain import BuildInputs, Toolchain, cmake_key
 CMAKE_FILE = Path(__file__).with_name("onnx.cmake")
 PYBIND11 = "pybind11==2.13.6"
 NANOBIND = "nanobind==2.10.2"  # for a source that does not name its own
+# These compile faster with many files to a unit. In another, two files may define the same name.
+UNITY_RELEASES = ">=1.23,<=1.24.0"
 CACHE_KEY = (cmake_key(CMAKE_FILE), PYBIND11, NANOBIND)
 
 
 async def build(job: Job, inputs: BuildInputs) -> None:
     """Put the `onnx` package in the job's folder."""
-    built_files = await compile_source(job, inputs.toolchain, inputs.source, job.scratch / "build")
+    unity = source_version(inputs.source) in SpecifierSet(UNITY_RELEASES)
+    built_files = await compile_source(
+        job, inputs.toolchain, inputs.source, job.scratch / "build", unity=unity
+    )
     shutil.move(inputs.source / "onnx", job.folder)
     for name, file in built_files.items():
         shutil.move(file, job.folder / name)
 
 
 async def compile_source(
-    job: Job, toolchain: Toolchain, source: Path, build_folder: Path
+    job: Job, toolchain: Toolchain, source: Path, build_folder: Path, *, unity: bool = False
 ) -> dict[str, Path]:
     """Bring a build folder up to date. Return the files that it adds, by path in the package."""
     python = toolchain.python
-    variables = {
+    variables: dict[str, str | Path] = {
         "SOURCE": source,
         "BINDINGS": await wheels.cached("bindings", python.native, _bindings_needed(source)),
         "GUEST": python.root.path,
         "LIBRARIES": python.root.libraries,
         "COMMANDS": toolchain.commands,
+        "ONNX_USE_UNITY_BUILD": "ON" if unity else "OFF",
     }
     extension = await toolchain.cmake(job, CMAKE_FILE, build_folder, variables)
 

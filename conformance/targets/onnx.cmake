@@ -7,6 +7,7 @@ project(extension LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_FLAGS "-O0 -DNDEBUG -fvisibility=hidden -fvisibility-inlines-hidden")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
 # As in onnx's wheels.
 set(ONNX_ML ON CACHE BOOL "")
@@ -37,8 +38,20 @@ foreach(library onnx onnx_core onnx_object)
   endif()
 endforeach()
 
+# Each call of the version converter copies every operator's schema and registers every adapter,
+# which is most of a run's emulated time. So those two are optimised. Of the copies of an inline
+# function, the linker keeps the first, and this file comes first.
+set(schemas "${CMAKE_BINARY_DIR}/schemas.cc")
+file(CONFIGURE OUTPUT "${schemas}" CONTENT [[
+  #include "onnx/defs/schema.h"
+  auto* copy_schemas = &ONNX_NAMESPACE::OpSchemaRegistry::get_all_schemas_with_history;
+]])
+set_source_files_properties("${schemas}" PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties("${SOURCE}/onnx/version_converter/convert.cc" TARGET_DIRECTORY onnx
+  PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+
 file(GLOB nanobind "${BINDINGS}/nanobind/src/nb_combined.cpp")
-add_library(extension MODULE "${SOURCE}/onnx/cpp2py_export.cc" ${nanobind})
+add_library(extension MODULE "${schemas}" "${SOURCE}/onnx/cpp2py_export.cc" ${nanobind})
 target_include_directories(extension PRIVATE
   "${BINDINGS}/pybind11/include"
   "${BINDINGS}/nanobind/include"
