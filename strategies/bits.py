@@ -26,7 +26,7 @@ Types = str | ElementType | Iterable[str | ElementType] | None
 Shapes = Sequence[int] | st.SearchStrategy[tuple[int, ...]] | None
 
 # Longer than the literals that Hypothesis borrows from loaded modules, so a seed is reproducible.
-_BLOCK = 64
+BLOCK = 64
 _HEAD = 16  # bytes of a block for the type, the shape and a label
 _CONTENT = 32  # for the patterns; the rest say which elements are special
 MAX_DIMS = 32
@@ -74,7 +74,7 @@ def shapes(
             f"the limit is {MAX_DIMS} dimensions and {MAX_ELEMENTS} elements; "
             "lower max_dims or max_side"
         )
-    size = max(_BLOCK, 1 + 3 * max_dims)
+    size = max(BLOCK, 1 + 3 * max_dims)
     return _block(size).map(partial(_shape, min_dims, max_dims, min_side, max_side))
 
 
@@ -119,18 +119,24 @@ def labelled(
     build: Callable[[Tensor, Label], T],
 ) -> st.SearchStrategy[T]:
     """What `build` makes of a tensor of one of these types, and one of that type's labels."""
-    types = list(labels)
-
-    def make(block: bytes, shape: tuple[int, ...] | None = None) -> T:
-        type = _pick(types, block[:1])
-        if shape is None:
-            shape = _shape(min_dims=0, max_dims=4, min_side=0, max_side=5, block=block[1:14])
-        return build(_tensor(type, shape, block[_HEAD:]), _pick(labels[type], block[14:_HEAD]))
-
-    blocks = _block(_BLOCK)
+    make = partial(from_block, labels, build)
+    blocks = _block(BLOCK)
     if isinstance(shape, st.SearchStrategy):
         return st.builds(make, shape=shape.map(_checked), block=blocks)
     return blocks.map(make if shape is None else partial(make, shape=_checked(shape)))
+
+
+def from_block(
+    labels: Mapping[ElementType, Sequence[Label]],
+    build: Callable[[Tensor, Label], T],
+    block: bytes,
+    shape: tuple[int, ...] | None = None,
+) -> T:
+    """The value of `labelled` for one block of drawn bytes."""
+    type = _pick(list(labels), block[:1])
+    if shape is None:
+        shape = _shape(min_dims=0, max_dims=4, min_side=0, max_side=5, block=block[1:14])
+    return build(_tensor(type, shape, block[_HEAD:]), _pick(labels[type], block[14:_HEAD]))
 
 
 def _checked(shape: Sequence[int]) -> tuple[int, ...]:

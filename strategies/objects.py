@@ -9,9 +9,9 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from ..arrays.array import Array, laid_out
+from ..arrays.array import laid_out
 from ..arrays.bits import array_from_bits, dtype_of
-from ..arrays.layouts import LAYOUTS, layouts_of
+from ..arrays.layouts import LAYOUTS, Layout, layouts_of
 from ..common.grouping import unique
 from ..spec.messages import Form, tensor_bytes
 from ..spec.messages import forms as forms_of
@@ -45,13 +45,6 @@ def suitable(
     return {type: chosen for type, chosen in allowed.items() if chosen}
 
 
-def described_arrays(
-    types: Types, shape: Shapes = None, layouts: Names = None
-) -> st.SearchStrategy[Array]:
-    """What the suite draws: a tensor, and the layout in which a worker will build its array."""
-    return labelled(suitable(types, "layouts", layouts, layouts_of), shape, laid_out)
-
-
 def arrays(
     *, types: Types = None, shape: Shapes = None, layouts: Names = None
 ) -> st.SearchStrategy[np.ndarray]:
@@ -61,12 +54,12 @@ def arrays(
     False
     """
 
-    def build(drawn: Array) -> np.ndarray:
-        tensor = drawn.tensor
+    def build(drawn: Tensor, layout: Layout) -> np.ndarray:
+        tensor = laid_out(drawn, layout).tensor
         array = array_from_bits(tensor.type, tensor.shape, tensor.bits, dtype_of(tensor.type))
-        return cast(np.ndarray, LAYOUTS[drawn.layout](array))
+        return cast(np.ndarray, LAYOUTS[layout](array))
 
-    return described_arrays(types, shape, layouts).map(build)
+    return labelled(suitable(types, "layouts", layouts, layouts_of), shape, build)
 
 
 def tensor_protos(

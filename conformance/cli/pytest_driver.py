@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from ..common.files import PACKAGE_FOLDER
 from ..errors import CannotRun
 from ..plugin import hooks
+from ..plugin.collecting import LAUNCHED
 from ..plugin.options import PREFIX, add_short_options, typed_values
 from ..plugin.reporting import REPORT
 from ..plugin.sharing import PREPARATION, only_lists_tests
@@ -18,29 +20,26 @@ from ..reports.model import Report
 from ..runner import suite
 from ..runner.ledger import NOTHING_SELECTED
 from ..runner.preparing import Preparation
-from ..runner.settings import Settings
-
-MOST_PROCESSES = 4  # each starts its own guests, so more cost more than they save
+from ..runner.subjects import Launched
+from ..worker.serve import SELDOM
 
 
 class _Driver:
-    def __init__(self, preparation: Preparation) -> None:
+    def __init__(self, preparation: Preparation, launched: list[Launched]) -> None:
         self._preparation = preparation
+        self._launched = launched
         self.report: Report | None = None
         self.listed = False
 
-    def pytest_load_initial_conftests(
-        self, early_config: pytest.Config, parser: pytest.Parser, args: list[str]
-    ) -> None:
+    def pytest_load_initial_conftests(self, parser: pytest.Parser) -> None:
         add_short_options(parser)
-        if early_config.pluginmanager.has_plugin("xdist"):
-            args[:0] = ["--dist=worksteal", f"-n{_processes(self._preparation.settings)}"]
 
     def pytest_configure(self, config: pytest.Config) -> None:
         self.listed = only_lists_tests(config) or config.option.help
         settings = self._preparation.settings
         if settings.given(typed_values(config)) == settings:  # else some came after "--"
             config.stash[PREPARATION] = self._preparation
+            config.stash[LAUNCHED] = self._launched
 
     def pytest_report_teststatus(self, config: pytest.Config) -> tuple[str, str, str] | None:
         """Leaves the summary alone on the screen, without a dot for each of 4,000 tests."""
@@ -50,14 +49,9 @@ class _Driver:
         self.report = config.stash.get(REPORT, None)
 
 
-def _processes(settings: Settings) -> int:
-    if settings.in_process or settings.operation or settings.type:
-        return 0
-    return min(os.cpu_count() or 1, MOST_PROCESSES)
-
-
-def run_pytest(preparation: Preparation, extra: list[str]) -> int:
-    driver = _Driver(preparation)
+def run_pytest(preparation: Preparation, launched: list[Launched], extra: list[str]) -> int:
+    gc.set_threshold(SELDOM)
+    driver = _Driver(preparation, launched)
     verbose = any(argument.startswith(("-v", "--verbos")) for argument in extra)
     with tempfile.TemporaryDirectory() as scratch:
         configuration = Path(scratch, "pytest.ini")
@@ -74,6 +68,8 @@ def run_pytest(preparation: Preparation, extra: list[str]) -> int:
             f"-p{hooks.__name__}",
             "-pno:cacheprovider",
             "-pno:hypothesispytest",
+            "-pno:unraisableexception",  # which ends with several searches for garbage
+            f"--capture={'fd' if preparation.settings.in_process else 'sys'}",
             "--tb=no",
             "-rN",
             "-v" if verbose else "-qq",

@@ -12,16 +12,18 @@ Arguments after -- go to pytest."""
 from __future__ import annotations
 
 import argparse
-from contextlib import suppress
+import os
+from contextlib import ExitStack, suppress
 
 from ..errors import CannotRun
 from ..runner.preparing import check_and_build, void_report
 from ..runner.settings import DEFAULTS, OPTIONS
+from ..runner.subjects import launch, workers_for
+from .studies import add_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    for option in OPTIONS:
-        parser.add_argument(f"--{option.name}", dest=option.setting, **option.for_argparse)
+    add_settings(parser, *(option.name for option in OPTIONS))
 
 
 def void_report_in(arguments: list[str]) -> None:
@@ -35,11 +37,15 @@ def void_report_in(arguments: list[str]) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    from .pytest_driver import run_pytest  # the other commands start faster without pytest
-
     void_report(options.report, options.baseline)
     try:
-        return run_pytest(check_and_build(DEFAULTS.given(vars(options))), options.rest)
+        preparation = check_and_build(DEFAULTS.given(vars(options)))
+        workers = workers_for(preparation.settings)
+        with ExitStack() as cleanup:
+            launched = launch(preparation, [os.getcwd()], cleanup, workers)
+            from .pytest_driver import run_pytest  # only now, so that guests start meanwhile
+
+            return run_pytest(preparation, launched, options.rest)
     except CannotRun as error:
         void_report(options.report, options.baseline, str(error))
         raise

@@ -15,10 +15,10 @@ from ..judge.verdict import Requirement, judge
 from ..reports.model import Observation
 from ..rules.models import graph_holding, in_files, model_files
 from ..rules.tensors import through_host_floats
-from ..runner.links import Request
 from ..runner.preparing import check_and_build
+from ..runner.requests import Request
 from ..runner.settings import Settings
-from ..runner.subjects import Subject, start
+from ..runner.subjects import Subject, identify, launch
 from ..spec import wire
 from ..spec.decoding import MalformedTensor, decode, header_of, payloads, raw_bytes
 from ..spec.messages import Form, tensor_message, value_infos
@@ -36,7 +36,8 @@ def read_by(settings: Settings, file: TensorFile) -> tuple[list[Observation], st
     observations: list[Observation] = []
     conclusions = []
     with ExitStack() as cleanup:
-        for subject in start(check_and_build(settings), [os.getcwd()], cleanup):
+        launched = launch(check_and_build(settings), [os.getcwd()], cleanup)
+        for subject in identify(launched, settings):
             label = f"{subject.greeting.name} {subject.greeting.version} on {subject.target}"
             found = list(_read(subject, label, file))
             wrong = sum(each.fails for each in found)

@@ -161,7 +161,7 @@ def _excerpt(tensor: Tensor, element: int) -> Excerpt:
 
 def _entry_values(type: ElementType, entries: Words) -> list[object]:
     """As protobuf gives them in Python."""
-    if type.field in ("float_data", "double_data"):
+    if type.in_host_floats:
         entries = numbers(type, entries)
     elif type.field in ("int32_data", "int64_data"):
         entries = entries.view(np.int64)

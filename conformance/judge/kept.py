@@ -21,7 +21,6 @@ from .positions import Position, Probe
 from .stored import stored_as
 from .structure import Context, Expectation, Fields, check
 
-_HOST_FLOATS = ("float_data", "double_data")
 _ANY_MODEL = {MODEL: Serialised("ModelProto", Fields())}
 
 
@@ -35,9 +34,8 @@ class Keeps(Expectation):
     placed: Placed
 
     def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
-        if unreadable := check(_ANY_MODEL, actual, at, context):
-            return unreadable
-        assert isinstance(actual, dict)
+        if not (isinstance(actual, dict) and _has_a_model(actual)):
+            return check(_ANY_MODEL, actual, at, context)
         copies = _tensors_by_name(actual[MODEL]).get(self.placed.name, [])
         model = at.then("item", MODEL).then("parsed", "ModelProto", "protobuf")
         named = model.then("named", self.placed.name)
@@ -65,7 +63,7 @@ class Keeps(Expectation):
         dense = copy.message["values"] if is_sparse(copy.message) else copy.message
         was_typed = self.placed.placement.storage in ("typed", *LITERALS)
         is_typed = self.placed.tensor.type.field in payloads(dense)
-        any_nan = (was_typed or is_typed) and self.placed.tensor.type.field in _HOST_FLOATS
+        any_nan = (was_typed or is_typed) and self.placed.tensor.type.in_host_floats
         expected = stored_as(self.placed.value, copy.message, files, any_nan)
         mismatches = check(expected, copy.message, at, context)
         if "external" in self.placed.placement.storage and pointer(dense).get("location") == SHARED:
@@ -101,7 +99,15 @@ def _or_stale(mismatch: Mismatch) -> Mismatch:
     return replace(mismatch, patterns=(*mismatch.patterns, "dangling"))
 
 
-@lru_cache(maxsize=4)  # many cases share one answer
+def _has_a_model(files: Mapping[str, object]) -> bool:
+    model = files.get(MODEL)
+    try:
+        return isinstance(model, bytes) and _tensors_by_name(model) is not None
+    except ValueError:
+        return False
+
+
+@lru_cache(maxsize=256)  # many cases share one answer, and many tools give the same one
 def _tensors_by_name(model: bytes) -> dict[str, list[Stored]]:
     """By the name that we gave each, or by "" for one that has no such name."""
     return group(walk(parsed("ModelProto", model, "protobuf")), _given_name)

@@ -14,11 +14,14 @@ from ..errors import CannotRun
 from ..runner import suite
 from ..runner.conducting import Conductor
 from ..runner.ledger import Selection
-from ..runner.subjects import Identity, start
-from ..runner.trials import error_of, import_generator
+from ..runner.schedule import Schedule
+from ..runner.subjects import Identity, Launched, identify, launch, workers_for
+from ..runner.trials import draw_ahead, error_of
 from .items import RuleFile, RuleItem
 from .options import rerun
 from .sharing import KEY, pack, preparation_of
+
+LAUNCHED = pytest.StashKey[list[Launched]]()  # by the command line, before it loads pytest
 
 
 class Collecting:
@@ -26,8 +29,9 @@ class Collecting:
         self._config = config
         self._cleanup = ExitStack()
         config.add_cleanup(self._cleanup.close)
-        self._conductor: Conductor | None = None
+        self._schedule: Schedule | None = None
         self._failed_to_start = False
+        self._shares_the_run = hasattr(config, "workerinput")  # with xdist's other processes
         self._unsent: list[object] = []
 
     @pytest.hookimpl(hookwrapper=True)
@@ -39,23 +43,28 @@ class Collecting:
         if file_path.suffix != ".py" or file_path.parent.resolve() != suite.FOLDER.resolve():
             return
         if file_path.stem in suite.rules_by_module():
-            file = RuleFile.from_parent(parent, path=file_path, conductor=self._started)
+            file = RuleFile.from_parent(parent, path=file_path, schedule=self._started)
             outcome.force_result([file])
 
-    def _started(self) -> Conductor | None:
+    def _started(self) -> Schedule | None:
         """None once starting has failed, so that the error is given only once."""
-        if self._conductor or self._failed_to_start:
-            return self._conductor
+        if self._schedule or self._failed_to_start:
+            return self._schedule
         config = self._config
         folders = [*config.getini("pythonpath"), config.invocation_params.dir, config.rootpath]
         try:
             preparation = preparation_of(config)
-            subjects = start(preparation, [str(folder) for folder in folders], self._cleanup)
+            workers = 1 if self._shares_the_run else workers_for(preparation.settings)
+            launched = config.stash.get(LAUNCHED, None) or launch(
+                preparation, [str(folder) for folder in folders], self._cleanup, workers
+            )
+            draw_ahead(preparation.settings)
+            subjects = identify(launched, preparation.settings)
         except CannotRun as error:
             self._failed_to_start = True
             raise pytest.Collector.CollectError(for_console(str(error))) from None
-        self._conductor = Conductor(preparation, subjects, rerun)
-        return self._conductor
+        self._schedule = Schedule(Conductor(preparation, subjects, rerun))
+        return self._schedule
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(
@@ -68,12 +77,12 @@ class Collecting:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         trials = [item.trial for item in session.items if isinstance(item, RuleItem)]
-        if self._conductor and trials:
-            subjects = [
-                Identity(s.target, s.greeting, s.checkout) for s in self._conductor.subjects
-            ]
-            self._unsent = [Selection(subjects, trials)]
-            import_generator(trials)
+        if self._schedule and trials:
+            subjects = self._schedule.conductor.subjects
+            identities = [Identity(s.target, s.greeting, s.checkout) for s in subjects]
+            self._unsent = [Selection(identities, trials)]
+            if not self._shares_the_run:  # else it is not known which tests come here
+                self._schedule.expect(trials)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(

@@ -10,38 +10,40 @@ import pytest
 
 from ..common.wording import count, for_console
 from ..judge.outcomes import Outcome
-from ..runner.conducting import Conductor, Result
+from ..runner.conducting import Result
 from ..runner.naming import named
+from ..runner.schedule import Schedule
 from ..runner.suite import rules_by_module
 from ..runner.trials import Trial, trials_of
 from ..summary import text
 
 
 class RuleFile(pytest.File):
-    def __init__(self, *, conductor: Callable[[], Conductor | None], **arguments: Any) -> None:
+    def __init__(self, *, schedule: Callable[[], Schedule | None], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._conductor = conductor
+        self._schedule = schedule
 
     def collect(self) -> Iterator[RuleItem]:
-        conductor = self._conductor()
-        if conductor is None:
+        schedule = self._schedule()
+        if schedule is None:
             return
+        conductor = schedule.conductor
         offered = {id for subject in conductor.subjects for id in subject.greeting.operations}
         for rule in rules_by_module()[self.path.stem]:
             for trial in trials_of(rule, conductor.settings, offered):
-                yield RuleItem.from_parent(self, name=trial.name, trial=trial, conductor=conductor)
+                yield RuleItem.from_parent(self, name=trial.name, trial=trial, schedule=schedule)
 
 
 class RuleItem(pytest.Item):
-    def __init__(self, *, trial: Trial, conductor: Conductor, **arguments: Any) -> None:
+    def __init__(self, *, trial: Trial, schedule: Schedule, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.trial = trial
         self.result = Result(trial)
-        self._conductor = conductor
+        self._schedule = schedule
 
     def runtest(self) -> None:
-        result, settings = self.result, self._conductor.settings
-        self._conductor.conduct(result, self.trial.cases(settings))
+        settings = self._schedule.conductor.settings
+        result = self.result = self._schedule.result_of(self.trial)
         findings = named(result.findings)
         failing = [finding for finding in findings if finding.fails(settings.strict)]
         complaints = list(result.errors)

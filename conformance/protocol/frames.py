@@ -23,6 +23,9 @@ def encode(value: object) -> list[bytes]:
         blobs.append(item)
         return {"bytes": len(item)}
 
+    if type(value) is dict and len(value) == 1 and type(value.get("result")) is bytes:
+        # The commonest answer. Under emulation, an encoder costs as much as a conversion.
+        return [b'{"result": {"bytes": %d}}\n' % len(value["result"]), value["result"]]
     line = json.JSONEncoder(default=set_aside, check_circular=False).encode(value)
     return [line.encode() + b"\n", *blobs]
 

@@ -20,7 +20,7 @@ from ..spec.values import from_values
 from .models import HOLDERS, Holder
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Use:
     """One node. Each of its `inputs` is a key of `operands` or of `tensors`, or "" if left out."""
 

@@ -6,7 +6,7 @@ import inspect
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import cast, get_args, get_type_hints
 
 from ..arrays.array import Array
@@ -48,12 +48,17 @@ class Case:
         return f"{self.sample.id}+{self.variant}" if self.variant else self.sample.id
 
 
+@lru_cache(maxsize=256)  # several tools get the same model
+def _built(pieces: tuple[Piece, ...]) -> dict[str, bytes]:
+    return build(pieces)
+
+
 def joined(cases: Sequence[Case]) -> dict[str, object]:
     """The arguments of one call for cases that differ only in their pieces."""
     arguments = dict(cases[0].given)
     for name, value in arguments.items():
         if isinstance(value, Piece):
-            files = build(cast(Piece, case.given[name]) for case in cases)
+            files = _built(tuple(cast(Piece, case.given[name]) for case in cases))
             arguments[name] = files if name == "files" else files[MODEL]
     return arguments
 

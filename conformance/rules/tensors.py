@@ -44,4 +44,4 @@ def checksum(tensor: Tensor) -> int:
 
 def through_host_floats(type: ElementType, form: Form) -> bool:
     """Whether a NaN passes through a host float in this form, and so may change."""
-    return form == "typed" and type.field in ("float_data", "double_data")
+    return form == "typed" and type.in_host_floats

@@ -11,9 +11,11 @@ from ..protocol.answers import Answer, Returned
 from ..rules.rule import Case, joined
 from ..spec.builder import Piece
 from ..spec.storage import divide_up
-from .links import InProcess, Request, Worker
+from .links import Link
+from .requests import Request
 
 PARTS = 6  # into which a bundle is split, when it is refused or crashes
+FEW = 12  # cases that are then asked one by one, since most of them will be refused alone too
 
 
 @dataclass(frozen=True)
@@ -51,23 +53,26 @@ def _rest_of_call(case: Case) -> str:
     return repr([each.family if isinstance(each, Piece) else each for each in case.given.values()])
 
 
-def narrowed(
-    bundle: Bundle, answer: Answer, link: Worker | InProcess, operation: str
-) -> Iterator[tuple[Bundle, Answer]]:
-    """Ask for ever smaller parts of a bundle, until an answer settles each."""
-    # Like cases stay together, since they are likely to be refused together.
-    cases = sorted(bundle.cases, key=lambda case: case.variant.split("+")[::-1])
-    size = divide_up(len(cases), PARTS)
-    parts = [Bundle.of(cases[start : start + size]) for start in range(0, len(cases), size)]
-    answers = list(link.ask(Request(operation, [part.arguments for part in parts])))
-    if len(answers) == len(parts) and all(isinstance(each, Returned) for each in answers):
-        # Only the whole bundle fails, so one case for which that is wrong stands for it.
-        blamed = next((case for case in cases if judge(case.requirement, answer).mismatches), None)
-        if blamed:
-            yield replace(bundle, cases=[blamed]), answer
-        parts = [replace(p, cases=[case for case in p.cases if case is not blamed]) for p in parts]
-    for part, its_answer in zip(parts, answers, strict=False):
-        if part.is_settled_by(its_answer):
-            yield part, its_answer
-        else:
-            yield from narrowed(part, its_answer, link, operation)
+class Split:
+    """A bundle that its answer does not settle, asked again in parts. They are sent at once."""
+
+    def __init__(self, bundle: Bundle, answer: Answer, link: Link, operation: str) -> None:
+        self._bundle = bundle
+        self._answer = answer
+        # Like cases stay together, since they are likely to be refused together.
+        cases = sorted(bundle.cases, key=lambda case: case.variant.split("+")[::-1])
+        size = divide_up(len(cases), PARTS) if len(cases) > FEW else 1
+        self._parts = [Bundle.of(cases[at : at + size]) for at in range(0, len(cases), size)]
+        self._asked = [link.ask(Request(operation, [part.arguments])) for part in self._parts]
+
+    def answers(self) -> Iterator[tuple[Bundle, Answer]]:
+        """Each case is in one of these bundles. Some may need splitting in their turn."""
+        parts, answers = self._parts, [answer for [answer] in self._asked]
+        if all(isinstance(each, Returned) for each in answers):
+            # Only the whole bundle fails, so one case for which that is wrong stands for it.
+            cases = (case for part in parts for case in part.cases)
+            blamed = next((c for c in cases if judge(c.requirement, self._answer).mismatches), None)
+            if blamed:
+                yield replace(self._bundle, cases=[blamed]), self._answer
+            parts = [replace(p, cases=[c for c in p.cases if c is not blamed]) for p in parts]
+        yield from zip(parts, answers, strict=True)

@@ -12,11 +12,11 @@ from ..judge.verdict import Verdict
 from ..protocol.answers import Answer
 from ..reports.model import Inputs
 from ..rules.rule import Case
-from .bundles import Bundle, bundled, narrowed
+from .bundles import Bundle, Split, bundled
 from .findings import Examiner
-from .links import Request
 from .naming import Unnamed
 from .preparing import Preparation
+from .requests import Request
 from .settings import Settings
 from .subjects import Subject
 from .trials import Trial
@@ -24,7 +24,7 @@ from .trials import Trial
 
 @dataclass
 class Result:
-    """What is known of a trial. It is filled in as the trial goes, so that it survives an error."""
+    """What is known of a trial."""
 
     trial: Trial
     cases: int | None = None  # how many each subject is due; None until they are built
@@ -39,6 +39,15 @@ class Result:
         return self.cases - self.counts.get(run, Counter()).total()
 
 
+@dataclass(frozen=True)
+class Begun:
+    """A trial whose cases have been sent."""
+
+    result: Result
+    bundles: list[Bundle]
+    answers: dict[int, Iterator[Answer]]  # by run, one for each bundle
+
+
 class Conductor:
     def __init__(
         self, preparation: Preparation, subjects: list[Subject], rerun: Callable[[Settings], str]
@@ -49,46 +58,49 @@ class Conductor:
             Examiner(run, subject, preparation, rerun) for run, subject in enumerate(subjects)
         ]
 
-    def conduct(self, result: Result, cases: list[Case]) -> None:
-        result.cases = len(cases)
+    def begin(self, trial: Trial, cases: list[Case]) -> Begun:
+        begun = Begun(Result(trial, len(cases)), bundled(cases), answers={})
+        request = Request(trial.operation, [bundle.arguments for bundle in begun.bundles])
+        for run, subject in enumerate(self.subjects):
+            if subject.offers(trial.operation, trial.type):
+                begun.result.counts[run] = Counter()
+                if cases:
+                    begun.answers[run] = subject.link.ask(request)
+            elif trial.operation in subject.greeting.operations:
+                begun.result.counts[run] = Counter({Outcome.UNSUPPORTED: len(cases)})
+        return begun
+
+    def finish(self, begun: Begun) -> Result:
+        result, trial = begun.result, begun.result.trial
         failed: dict[int, list[tuple[Case, Verdict]]] = defaultdict(list)
         try:
-            for run, case, verdict in self._verdicts(result, cases):
+            for run, case, verdict in self._verdicts(begun):
                 result.counts[run][verdict.outcome] += 1
                 if verdict.mismatches:
                     failed[run].append((case, verdict))
                 # Only golden input is the same in every run, and so can be compared.
-                if verdict.choices and result.trial.inputs == Inputs.GOLDEN:
+                if verdict.choices and trial.inputs == Inputs.GOLDEN:
                     result.choices.update((run, *choice) for choice in verdict.choices.items())
         except CannotRun as error:
             result.errors.append(str(error))
         for run, failures in sorted(failed.items()):
             for case, verdict in failures:
                 examiner = self._examiners[run]
-                result.findings += examiner.findings(result.trial, case, verdict, not result.errors)
+                result.findings += examiner.findings(trial, case, verdict, not result.errors)
+        return result
 
-    def _verdicts(self, result: Result, cases: list[Case]) -> Iterator[tuple[int, Case, Verdict]]:
+    def _verdicts(self, begun: Begun) -> Iterator[tuple[int, Case, Verdict]]:
         """Call by call, so that no more than one answer of each subject is held."""
-        trial = result.trial
-        bundles = bundled(cases)
-        request = Request(trial.operation, [bundle.arguments for bundle in bundles])
-        streams: dict[int, Iterator[Answer]] = {}
-        for run, subject in enumerate(self.subjects):
-            if subject.offers(trial.operation, trial.type):
-                result.counts[run] = Counter()
-                if cases:
-                    streams[run] = subject.link.ask(request)
-            elif trial.operation in subject.greeting.operations:
-                result.counts[run] = Counter({Outcome.UNSUPPORTED: len(cases)})
+        trial, streams = begun.result.trial, begun.answers
         widened = {run: trial.type in self.subjects[run].greeting.widened for run in streams}
-        unsettled: dict[int, list[tuple[Bundle, Answer]]] = defaultdict(list)
-        for bundle in bundles:
+        unsettled: list[tuple[int, Bundle, Answer]] = []
+        for bundle in begun.bundles:
             previous = None
             for run, answers in streams.items():
                 if (answer := next(answers, None)) is None:
                     continue
                 if not bundle.is_settled_by(answer):
-                    unsettled[run].append((bundle, answer))
+                    unsettled.append((run, bundle, answer))
                     continue
                 # Most targets answer alike, and then share their verdicts.
                 if previous != (answer, widened[run]):
@@ -96,9 +108,16 @@ class Conductor:
                     verdicts = bundle.verdicts(answer, widened[run])
                 for case, verdict in verdicts:
                     yield run, case, verdict
-        for run, failures in unsettled.items():
-            for bundle, answer in failures:
-                link = self.subjects[run].link
-                for part, its_answer in narrowed(bundle, answer, link, trial.operation):
-                    for case, verdict in part.verdicts(its_answer, widened[run]):
+        while unsettled:
+            splits = [
+                (run, Split(bundle, answer, self.subjects[run].link, trial.operation))
+                for run, bundle, answer in unsettled
+            ]
+            unsettled = []
+            for run, split in splits:
+                for part, answer in split.answers():
+                    if not part.is_settled_by(answer):
+                        unsettled.append((run, part, answer))
+                        continue
+                    for case, verdict in part.verdicts(answer, widened[run]):
                         yield run, case, verdict

@@ -16,9 +16,9 @@ from ..reproductions.script import reproduction
 from ..rules.rule import Case
 from ..rules.samples import Sample
 from ..spec.types import TYPES
-from .links import Request
 from .naming import Unnamed
 from .preparing import Preparation, is_python
+from .requests import Request
 from .settings import PROFILES, Settings
 from .subjects import Subject
 from .trials import Trial

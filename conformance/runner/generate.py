@@ -10,12 +10,14 @@ from typing import TypeVar
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis import strategies as st
 from hypothesis.errors import Flaky
 
-from ..arrays.array import Array
+from ..arrays.array import laid_out
+from ..arrays.layouts import layouts_of
 from ..rules.samples import Sample
 from ..spec.types import ElementType
-from ..strategies.objects import described_arrays
+from ..strategies.bits import BLOCK, from_block
 
 T = TypeVar("T")
 
@@ -24,7 +26,7 @@ class _Failing(Exception):
     pass
 
 
-def _explore(type: ElementType, seed: int, count: int, visit: Callable[[Sample], None]) -> None:
+def _explore(seed: int, count: int, visit: Callable[[bytes], None]) -> None:
     # Every setting that bears on the draws is given, so that a project's own profile does not.
     settings = hypothesis.settings(
         max_examples=count,
@@ -38,20 +40,32 @@ def _explore(type: ElementType, seed: int, count: int, visit: Callable[[Sample],
         verbosity=Verbosity.quiet,
     )
 
-    @hypothesis.seed(f"{seed}/{type}")
+    @hypothesis.seed(seed)
     @settings
-    @hypothesis.given(described_arrays(type))
-    def explore(array: Array) -> None:
-        visit(Sample(array))
+    @hypothesis.given(st.binary(min_size=BLOCK, max_size=BLOCK))
+    def explore(block: bytes) -> None:
+        visit(block)
 
     explore()
 
 
 @cache
-def draw(type: ElementType, seed: int, count: int) -> list[Sample]:
-    drawn: list[Sample] = []
-    _explore(type, seed, count, drawn.append)
+def blocks(seed: int, count: int) -> list[bytes]:
+    """A draw costs more than converting a tensor does, so all types share these."""
+    drawn: list[bytes] = []
+    _explore(seed, count, drawn.append)
     return drawn
+
+
+def _sample(type: ElementType, block: bytes) -> Sample:
+    """Each type reads a block from another byte on, and so gets other shapes and elements."""
+    start = 2 * type.code % BLOCK
+    return Sample(from_block({type: layouts_of(type)}, laid_out, block[start:] + block[:start]))
+
+
+@cache
+def draw(type: ElementType, seed: int, count: int) -> list[Sample]:
+    return [_sample(type, block) for block in blocks(seed, count)]
 
 
 def shrink(
@@ -60,12 +74,12 @@ def shrink(
     """The failure of the simplest sample that has one, starting from the same draws as `draw`."""
     last = None
 
-    def visit(sample: Sample) -> None:
+    def visit(block: bytes) -> None:
         nonlocal last
-        if failure := fails(sample):
+        if failure := fails(_sample(type, block)):
             last = failure
             raise _Failing
 
     with contextlib.suppress(_Failing, Flaky):
-        _explore(type, seed, count, visit)
+        _explore(seed, count, visit)
     return last

@@ -129,8 +129,9 @@ class Ledger:
                 continue
             counts = Counter[Outcome]()
             for result in members:
-                counts += result.counts.get(index, Counter())
-                counts += Counter({Outcome.UNTRIED: result.untried(index)})
+                counts.update(result.counts.get(index, {}))
+                counts[Outcome.UNTRIED] += result.untried(index)
+            counts = +counts  # without the zeros
             cells.append(Cell(*key, dict(counts), partial=len(members) < possible[key]))
             totals += counts
         versions = {greeting.name: greeting.version, **greeting.versions}

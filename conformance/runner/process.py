@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import queue
 import re
 import signal
 import subprocess
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from ..protocol.frames import FrameReader
+from .copies import Copy
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 READ_AHEAD = 16 * 2**20  # bytes of answers that may wait to be judged
 STDERR_KEPT = 16 * 2**10
 STDERR_SHOWN = 2000
+_CHUNK = 2**16  # bytes that a pipe holds
+_SMALL = 2**12
+_GATHERING = 0.001  # seconds
 _LAST_WORDS = 5  # seconds to wait for a process, or a thread, that should be ending
 
 
@@ -40,24 +49,39 @@ class Ended(Exception):
         return match[1] if match else None
 
 
+class _Unhurried(io.FileIO):
+    """Lets small answers gather in a pipe. Waking a thread for each costs more than the answer."""
+
+    _ran_dry = False
+
+    def readinto(self, buffer: WriteableBuffer, /) -> int:
+        if self._ran_dry:
+            time.sleep(_GATHERING)
+        size = super().readinto(buffer)
+        self._ran_dry = size < _SMALL
+        return size
+
+
 class Process:
-    def __init__(self, command: Sequence[str]) -> None:
-        """Raises OSError."""
-        pipe = subprocess.PIPE
-        self._popen = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+    def __init__(self, child: subprocess.Popen[bytes] | Copy) -> None:
+        """The child has a pipe for each stream, and leads a process group."""
+        self._child = child
         self._outgoing: queue.SimpleQueue[list[bytes] | None] = queue.SimpleQueue()
         self._incoming: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._caught_up = threading.Semaphore(0)
         self._closed = False
         self._stderr = b""
-        self._serve(self._write, self._popen.stdin)
-        self._serve(self._read, self._popen.stdout)
-        self._listener = self._serve(self._listen, self._popen.stderr)
+        self._serve(self._write, self._child.stdin)
+        self._serve(self._read, self._child.stdout)
+        self._listener = self._serve(self._listen, self._child.stderr)
 
     def send(self, pieces: list[bytes]) -> None:
         self._outgoing.put(pieces)
+
+    @property
+    def arrived(self) -> int:
+        """About how many frames wait to be received."""
+        return self._incoming.qsize()
 
     def forget_stderr(self) -> None:
         self._stderr = b""
@@ -84,9 +108,9 @@ class Process:
         self._closed = True
         with contextlib.suppress(ProcessLookupError, PermissionError):
             if os.name == "posix":
-                os.killpg(self._popen.pid, signal.SIGKILL)
-            self._popen.kill()
-        self._popen.wait()
+                os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.kill()
+        self._child.wait()
         self._outgoing.put(None)
         self._caught_up.release()
         self._listener.join(_LAST_WORDS)
@@ -107,7 +131,8 @@ class Process:
             stdin.flush()
 
     def _read(self, stdout: IO[bytes]) -> None:
-        reader, ahead = FrameReader(stdout), 0
+        source = io.BufferedReader(_Unhurried(stdout.fileno(), closefd=False), _CHUNK)
+        reader, ahead = FrameReader(source), 0
         try:
             while not self._closed:
                 self._incoming.put(reader.read())
@@ -120,12 +145,12 @@ class Process:
             self._incoming.put(error)
 
     def _listen(self, stderr: IO[bytes]) -> None:
-        while chunk := os.read(stderr.fileno(), 2**16):
+        while chunk := os.read(stderr.fileno(), _CHUNK):
             self._stderr = (self._stderr + chunk)[-STDERR_KEPT:]
 
     def _death(self, timeout: float) -> Ended:
         try:
-            status = self._popen.wait(_LAST_WORDS)
+            status = self._child.wait(_LAST_WORDS)
         except subprocess.TimeoutExpired:
             return self._ended("it closed its pipe")
         names = {-number: number.name for number in signal.Signals}

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import platform
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..adapters.built_in import BUILT_IN
 from ..common.files import PACKAGE_FOLDER
@@ -23,14 +25,17 @@ from ..targets.table import TARGETS
 from ..worker.boot import PACKAGE
 from ..worker.loading import Parameters
 from . import checkouts
-from .links import InProcess, Worker
+from .launchers import Command, ForkingLauncher, Launcher
+from .links import InProcess, InWorkers, Link
 from .preparing import Preparation, is_python, split_command
 from .settings import Settings, is_in
 
+MOST_WORKERS = 4  # one process judges for all, and cannot keep up with more
 EMULATION_ALLOWANCE = 10  # old releases unpack a large tensor in Python, which is slow and not hung
 # Runs the first line of stdin. The quotes make it do so both as it stands and after one more
 # pass through a shell, which is what ssh gives it.
 _BOOT = "'''exec(input())#'x''';exec(input())#'"
+_PARAMETERS: Parameters = {id: operation.parameters for id, operation in OPERATIONS.items()}
 _SHIPPED = (
     "__init__.py",
     "errors.py",
@@ -56,7 +61,7 @@ class Identity:
 class Subject(Identity):
     implementation: str  # as the user named it
     settings: Settings  # those that run this subject alone
-    link: Worker | InProcess
+    link: Link
 
     def offers(self, operation: str, type: str) -> bool:
         return type in self.greeting.operations.get(operation, ())
@@ -72,16 +77,46 @@ class _Host:
     environment: Environment | None = None  # None for one of --python
 
 
-def start(preparation: Preparation, paths: list[str], cleanup: ExitStack) -> list[Subject]:
-    """Start every worker before waiting for any. `paths` are where users' adapters may be."""
-    settings, started = preparation.settings, []
+class Launched(NamedTuple):
+    """A subject that has yet to say what it is."""
+
+    implementation: str
+    host: _Host
+    link: Link
+
+
+def workers_for(settings: Settings) -> int:
+    """How many each subject gets. A further one is not worth starting for a few trials."""
+    if settings.operation or settings.type:
+        return 1
+    return min(os.cpu_count() or 1, MOST_WORKERS)
+
+
+def launch(
+    preparation: Preparation, paths: list[str], cleanup: ExitStack, workers: int = 1
+) -> list[Launched]:
+    """Start every worker, and wait for none. `paths` are where users' adapters may be."""
+    settings, launched = preparation.settings, []
     for implementation in settings.impl or ["onnx"]:
         for host in _hosts(preparation):
-            link = _link(settings, host, implementation, paths)
-            cleanup.callback(link.close)
-            started.append((implementation, host, link))
+            link: Link
+            if settings.in_process:
+                sys.path += [path for path in paths if path not in sys.path]
+                link = InProcess(implementation, _PARAMETERS)
+            else:
+                command = _command(settings.case_timeout, host, implementation, paths)
+                kind = ForkingLauncher if _can_fork(host, implementation) else Launcher
+                launcher = kind(command, workers)
+                cleanup.callback(launcher.close)
+                launcher.start()
+                link = InWorkers(launcher)
+            launched.append(Launched(implementation, host, link))
+    return launched
+
+
+def identify(launched: list[Launched], settings: Settings) -> list[Subject]:
     subjects: list[Subject] = []
-    for implementation, host, link in started:
+    for implementation, host, link in launched:
         try:
             subjects.append(_subject(implementation, host, link))
         except CannotRun as error:
@@ -107,25 +142,31 @@ def _hosts(preparation: Preparation) -> list[_Host]:
     return hosts
 
 
-def _link(
-    settings: Settings, host: _Host, implementation: str, paths: list[str]
-) -> Worker | InProcess:
-    parameters: Parameters = {id: operation.parameters for id, operation in OPERATIONS.items()}
-    if settings.in_process:
-        sys.path += [path for path in paths if path not in sys.path]
-        return InProcess(implementation, parameters)
-    timeout = settings.case_timeout
+def _can_fork(host: _Host, implementation: str) -> bool:
+    """Another library may start threads, which a fork loses. --python may be another machine."""
+    return implementation in BUILT_IN and host.environment is not None and sys.platform == "linux"
+
+
+def _command(timeout: float, host: _Host, implementation: str, paths: list[str]) -> Command:
     if not is_python(implementation):
-        return Worker(repr(implementation), split_command(implementation), b"", timeout)
+        words = split_command(implementation)
+        return Command(label=repr(implementation), words=words, timeout=timeout)
     if host.environment and host.environment.target in TARGETS:
         timeout *= EMULATION_ALLOWANCE
     if host.environment and host.command == (sys.executable,):
         paths = sys.path + paths
-    preamble = _preamble(
-        implementation=implementation, parameters=parameters, paths=paths, timeout=timeout
-    )
-    label = f"{implementation} on {host.label}"
-    return Worker(label, [*host.command, "-c", _BOOT], preamble, timeout)
+
+    def preamble(channel: int | None) -> bytes:
+        return _preamble(
+            implementation=implementation,
+            parameters=_PARAMETERS,
+            paths=paths,
+            timeout=timeout,
+            channel=channel,
+        )
+
+    label, words = f"{implementation} on {host.label}", [*host.command, "-c", _BOOT]
+    return Command(label=label, words=words, timeout=timeout, preamble=preamble)
 
 
 def _preamble(**arguments: object) -> bytes:
@@ -139,7 +180,7 @@ def _preamble(**arguments: object) -> bytes:
     return f"exec({boot!a}); boot({files!a}, {arguments!a})\n".encode()
 
 
-def _subject(implementation: str, host: _Host, link: Worker | InProcess) -> Subject:
+def _subject(implementation: str, host: _Host, link: Link) -> Subject:
     greeting = _greeting(link.greeting(), implementation)
     _check_environment(greeting, implementation, host)
     if host.environment and is_python(implementation):

@@ -43,10 +43,13 @@ class Trial(NamedTuple):
         return rule.generated_cases(rule.sampling.generated(drawn, self.operation))
 
 
-def import_generator(trials: list[Trial]) -> None:
-    """Ahead of the tests, since a time-out within one would leave Hypothesis half imported."""
-    if any(trial.inputs == Inputs.GENERATED for trial in trials):
-        importlib.import_module(".generate", __package__)
+def draw_ahead(settings: Settings) -> None:
+    """While the workers start. A time-out within a test could leave Hypothesis half imported."""
+    if has_hypothesis():
+        from .generate import draw
+
+        for name in settings.type or TYPES:
+            draw(TYPES[name], settings.seed, PROFILES[settings.profile])
 
 
 def error_of(trial: Trial, error: BaseException) -> str:

@@ -25,7 +25,7 @@ _LOCATIONS = {"shared": SHARED, "aligned": "aligned.bin", "subfolder": "weights/
 
 
 class Piece(ABC):
-    """A part of a model. Its name is unique to it, and is that of its output."""
+    """A part of a model. Its name is unique to it, and is that of its output. It is hashable."""
 
     @property
     @abstractmethod

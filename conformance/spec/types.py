@@ -56,6 +56,11 @@ class ElementType:
         return 0 < self.bits < 8
 
     @cached_property
+    def in_host_floats(self) -> bool:
+        """Whether the typed field holds numbers, and not bits, so that a NaN in it may change."""
+        return self.field in ("float_data", "double_data")
+
+    @cached_property
     def per_entry(self) -> int:
         """Lanes in one entry of the typed field."""
         return 8 // self.bits if self.packed else 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -41,10 +42,10 @@ class TooDeep(ValueError):
 
 def write(kind: str, message: Message) -> bytes:
     parts: list[bytes] = []
-    for field in SCHEMA[kind].values():
-        if field.name not in message:
+    for name, field in SCHEMA[kind].items():
+        if name not in message:
             continue
-        given = message[field.name]
+        given = message[name]
         if field.packed:
             values = [_pack(field, given)] if len(given) else []
         else:
@@ -55,14 +56,14 @@ def write(kind: str, message: Message) -> bytes:
 
 
 def _encoded(field: Field, value: int | bytes | str | Message) -> tuple[bytes, ...]:
-    if isinstance(value, int) and field.kind == "float":
-        return _varint((field.number << 3) | FIXED32), value.to_bytes(4, "little")
-    if isinstance(value, int):
-        return _varint((field.number << 3) | VARINT), _varint(value % 2**64)
     if isinstance(value, dict):
         value = write(field.kind, value)
     elif isinstance(value, str):
         value = value.encode()
+    elif isinstance(value, int):
+        if field.kind == "float":
+            return _varint((field.number << 3) | FIXED32), value.to_bytes(4, "little")
+        return _varint((field.number << 3) | VARINT), _varint(value % 2**64)
     return _varint((field.number << 3) | LENGTH), _varint(len(value)), value
 
 
@@ -108,6 +109,7 @@ def _is_numeric(field: Field) -> bool:
     return field.kind not in ("bytes", "string") and field.kind not in SCHEMA
 
 
+@cache
 def _may_arrive_as(field: Field, wire_type: int) -> bool:
     if not _is_numeric(field):
         return wire_type == LENGTH
@@ -144,6 +146,7 @@ def _signed(field: Field, value: int) -> int:
     return (value + half) % (2 * half) - half
 
 
+@lru_cache(maxsize=2**12)  # most are tags and short lengths
 def _varint(value: int) -> bytes:
     if value < _MORE:
         return bytes([value])

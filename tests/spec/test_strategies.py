@@ -10,6 +10,7 @@ from hypothesis.errors import InvalidArgument
 
 from onnx_conformance import strategies
 from onnx_conformance.arrays.layouts import layouts_of
+from onnx_conformance.runner.generate import draw
 from onnx_conformance.spec.types import STRING, TYPES
 from onnx_conformance.spec.values import specials
 from onnx_conformance.strategies import (
@@ -20,7 +21,6 @@ from onnx_conformance.strategies import (
     tensor_protos,
     tensors,
 )
-from onnx_conformance.strategies.objects import described_arrays
 from onnx_conformance.worker.bridge import Bridge
 
 each_type = pytest.mark.parametrize("type", TYPES.values(), ids=str)
@@ -64,10 +64,10 @@ def test_arrays_reach_every_layout(type):
 @each_type
 def test_no_layout_changes_the_elements(type):
     bridge = Bridge(TYPES, {})
-    for sample in drawn(described_arrays(type), 100):
-        tensor = sample.tensor
+    for sample in draw(type, 0, 100):
+        tensor = sample.array.tensor
         described = {"type": type.name, "shape": list(tensor.shape), "bits": tensor.bits}
-        back = bridge.describe(bridge.build(described | {"layout": sample.layout}))
+        back = bridge.describe(bridge.build(described | {"layout": sample.array.layout}))
         assert back | ({"bits": tuple(back["bits"])} if type is STRING else {}) == described
 
 
