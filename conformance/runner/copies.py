@@ -11,7 +11,7 @@ _LONGEST_NUMBER = 16  # bytes
 
 
 class Copy:
-    def __init__(self, channel: socket.socket) -> None:
+    def __init__(self, channel: socket.socket, reason: bytes) -> None:
         """Ask the original for one. Raises OSError if that is gone."""
         their_stdin, stdin = os.pipe()
         stdout, their_stdout = os.pipe()
@@ -22,7 +22,7 @@ class Copy:
         self._line, their_line = socket.socketpair(type=socket.SOCK_SEQPACKET)
         theirs = [their_stdin, their_stdout, their_stderr, their_line.detach()]
         try:
-            socket.send_fds(channel, [b"!"], theirs)
+            socket.send_fds(channel, [reason], theirs)
         finally:
             for descriptor in theirs:
                 os.close(descriptor)

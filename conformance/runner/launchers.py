@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ..errors import CannotRun
+from ..worker.forking import NEW, REPLACEMENT
 from .copies import Copy
 from .process import Ended, Process
 
@@ -101,8 +102,9 @@ class ForkingLauncher(Launcher):
             self._run_command(theirs.fileno())
 
     def worker(self) -> Process:
+        reason = NEW if len(self._processes) <= self.count else REPLACEMENT
         try:
-            process = Process(Copy(self._channel))
+            process = Process(Copy(self._channel, reason))
         except OSError as error:
             raise CannotRun(f"{self.label} did not start again: {error}") from error
         self._processes.append(process)

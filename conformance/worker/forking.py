@@ -8,17 +8,22 @@ from __future__ import annotations
 import os
 import signal
 import socket
+from collections.abc import Callable
 from typing import NoReturn
 
+NEW, REPLACEMENT = b"n", b"r"  # why a copy is wanted
 
-def become_each_copy(channel: int) -> None:
+
+def become_each_copy(channel: int, warm_up: Callable[[], object]) -> None:
     """Fork whenever the suite sends pipes. Returns only in a copy, with those as its streams."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no watcher need be waited for
     with socket.socket(fileno=channel) as suite:
         while True:
-            _, descriptors, _, _ = socket.recv_fds(suite, 1, 4)
+            reason, descriptors, _, _ = socket.recv_fds(suite, 1, 4)
             if not descriptors:
                 raise SystemExit
+            if reason == REPLACEMENT:  # more crashes are likely to follow
+                warm_up()
             if os.fork() == 0:
                 break
             for descriptor in descriptors:

@@ -55,7 +55,7 @@ def serve(
 
         source.close()
         sink.close()
-        become_each_copy(channel)
+        become_each_copy(channel, testee.warm_up)
         source, sink = _take_pipes()
     reader = FrameReader(source)
     while source.peek(1):

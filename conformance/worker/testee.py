@@ -33,6 +33,11 @@ class Testee:
         self._bridge = Bridge(self._adapter.types, getattr(self._adapter, "dtypes", {}))
         self._bridge.prove()
 
+    def warm_up(self) -> None:
+        """Do now what the library would otherwise do at its first use."""
+        if hasattr(self._adapter, "warm_up"):
+            self._adapter.warm_up()
+
     def greeting(self) -> dict[str, object]:
         adapter = self._adapter
         lacks = getattr(adapter, "lacks", {})

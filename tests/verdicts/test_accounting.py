@@ -49,6 +49,7 @@ def project(tmp_path, cli):
 
 
 SKIP = "def pytest_collection_modifyitems(items): items[-1].add_marker('skip')"
+BREAKS_THE_SUITE = "def pytest_runtest_setup(item): type(item.trial.rule).generated_cases = None"
 QUIT = "import pytest\ndef pytest_runtest_teardown(): pytest.exit('enough', 0)"
 
 
@@ -84,8 +85,7 @@ def test_a_timeout_in_the_first_generated_test_is_no_divergence(project, seconds
 
 
 def test_nor_is_an_error_while_the_untried_cases_are_counted(project):
-    broken = "import hypothesis\ndef pytest_runtest_setup(): hypothesis.given = None"
-    (project / "conftest.py").write_text(broken)
+    (project / "conftest.py").write_text(BREAKS_THE_SUITE)
     done = run_pytest("vendored", "-k", "generated", cwd=project)
     assert done.returncode == 2, done.output
     assert "The suite itself failed" in done.output

@@ -20,7 +20,7 @@ if sys.argv == ["-c"]:
     open("starts", "a").write("*")
     sound = numpy_helper.from_array
 
-    def from_array(array, name):
+    def from_array(array, name=None):
         if array.dtype == "int32" and array.ndim == 0:
             print("last words", file=sys.stderr, flush=True)
             os.abort()

@@ -124,4 +124,5 @@ adapter = SimpleNamespace(
     operations={operation: offer.function for operation, offer in _OFFERS.items()},
     lacks={operation: _lacks(operation) for operation in _OFFERS},
     dtypes=_dtypes(),
+    warm_up=lambda: onnx.defs.has("Constant"),  # which registers every operator
 )
