@@ -1,11 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+install = { $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq --no-install-recommends $(1); }
 # Installs Debian packages, if a program is missing: $(call need,PROGRAM,PACKAGES)
-need = command -v $(1) >/dev/null || { $(SUDO) apt-get update -qq && \
-	$(SUDO) apt-get install -y -qq --no-install-recommends $(2); }
+need = command -v $(1) >/dev/null || $(call install,$(2))
 
-.PHONY: run test test-releases lint bench releases ecosystem setup
+.PHONY: run test test-releases test-windows lint bench releases ecosystem setup
 
 run: setup  ## the suite on s390x and a native control
 	$(BIN)/onnx-conformance run --target s390x $(ARGS)
@@ -17,6 +17,10 @@ test: setup .venv/dev  ## this project's own tests
 
 test-releases: setup .venv/dev  ## those that need a cross build for each onnx release and target
 	$(BIN)/pytest tests -m releases $(ARGS)
+
+test-windows: .venv/installed  ## the native suite on Windows CPython, under Wine
+	@$(call need,wine,wine wine64)
+	scripts/windows $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check
@@ -38,12 +42,13 @@ ecosystem: setup  ## regenerates docs/ecosystem.md
 
 setup: .venv/installed
 	@$(call need,mmdebstrap,mmdebstrap debian-archive-keyring)
+	@ls /usr/share/keyrings/debian-archive-keyring.* >/dev/null 2>&1 || $(call install,debian-archive-keyring)
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
 	touch $@
 
 .venv/dev: .venv/installed
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
 	touch $@

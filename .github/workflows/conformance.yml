@@ -44,7 +44,7 @@ jobs:
           in-guest: ${{ matrix.in-guest == true }}
           fail-on-divergence: ${{ matrix.old != true }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: json-${{ matrix.name }}
           path: ${{ matrix.name }}.json
@@ -72,10 +72,10 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/onnx-conformance
-          key: project-${{ hashFiles('constraints.txt', 'conformance/targets/*.py') }}
+          key: project-${{ hashFiles('constraints.txt', 'conformance/targets/*.py', 'conformance/targets/*.cmake') }}
       - run: make lint test
 
   report:
@@ -90,7 +90,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install -c constraints.txt .
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: json-*
           path: reports
@@ -99,7 +99,7 @@ jobs:
           JOBS: ${{ needs.suite.outputs.jobs }}
         run: .github/merge-reports reports "$JOBS" >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: report
           path: report.html

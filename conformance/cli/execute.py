@@ -7,8 +7,10 @@ examples:
 from __future__ import annotations
 
 import argparse
+import shlex
 import subprocess
 
+from ..common.programs import IN_GUEST, this_program
 from ..errors import CannotRun
 from ..runner.settings import DEFAULTS
 from ..targets.environments import prepare
@@ -37,5 +39,6 @@ def main(options: argparse.Namespace) -> int:
     )
     is_prepared = bool(environment.versions) or settings.stack == "debian"
     with variables_for_guests(with_package=is_prepared) as variables:
+        variables[IN_GUEST] = shlex.join([*this_program(), "exec", *settings.arguments(), "--"])
         status = subprocess.call([*environment.command, *arguments], env=variables)
     return status if status >= 0 else SIGNALLED - status

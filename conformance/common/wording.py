@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 LIMIT = 4000  # characters shown of one string
 BRIEF = 200  # and of one value
+MOST_NAMED = 4  # items of a list
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def some(names: Sequence[str], noun: str, most: int = 4) -> str:
+def some(names: Sequence[str], noun: str, most: int = MOST_NAMED) -> str:
     """A list that stays short, such as "A, B, C and 11 more types"."""
     if len(names) <= most:
         return ", ".join(names)

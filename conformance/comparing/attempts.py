@@ -13,6 +13,7 @@ from ..targets.environments import Environment
 from . import journal
 
 OUT = "{out}"
+JOURNAL_FILE = "journal"
 MOST_CRASHES = 20
 OUTPUT_KEPT = 2000  # bytes, from the end
 
@@ -36,7 +37,7 @@ def attempt(
     environment: Environment, arguments: list[str], variables: dict[str, str], folder: Path
 ) -> Attempt:
     """`folder` is new, and is this attempt's own."""
-    out, log, record = folder / "out", folder / "log", folder / "journal"
+    out, log, record = folder / "out", folder / "log", folder / JOURNAL_FILE
     out.mkdir(parents=True)
     command = [*environment.command, *(argument.replace(OUT, str(out)) for argument in arguments)]
     variables = appended(variables, "PYTEST_PLUGINS", ",", "onnx_conformance.comparing.recorder")

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from ..common.wording import count
+
 JOURNAL = "ONNX_CONFORMANCE_JOURNAL"  # the variable that has its path
 FAILED = "failed"
 PASSED = "passed"
@@ -48,6 +50,13 @@ def read(path: Path) -> Journal:
             if not (earlier and earlier.outcome == FAILED):  # as a subtest may have
                 journal.results[test] = TestResult(event, text)
     return journal
+
+
+def how_far(path: Path) -> str:
+    """Without parsing, since the last line may be half written."""
+    text = path.read_bytes() if path.exists() else b""
+    finished = text.count(b'\n["finished"')
+    return f"has finished {count(finished, 'test')}" if finished else "has started"
 
 
 def add_crash(path: Path, test: str, cause: str) -> None:

@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
+from ..common import progress
 from ..common.grouping import group
 from ..common.wording import count
 from ..reports.model import Observation, Study
 from ..runner.settings import Settings
 from ..targets.environments import prepare
-from . import tests
-from .attempts import OUT, Attempt, attempt
+from . import journal, tests
+from .attempts import JOURNAL_FILE, OUT, Attempt, attempt
 from .outputs import Outputs
 
 NOTHING_COMPARED = (
@@ -36,7 +37,14 @@ def compare(settings: Settings, arguments: list[str], variables: dict[str, str])
             own = Path(scratch, folder or str(number))
             return attempt(environments[number], arguments, variables, own)
 
-        control, *targets = attempts = list(threads.map(run, range(len(environments))))
+        def state() -> str:
+            return ", ".join(
+                f"{each.target} {journal.how_far(Path(scratch, str(number), JOURNAL_FILE))}"
+                for number, each in enumerate(environments)
+            )
+
+        with progress.showing("comparing", state):
+            control, *targets = attempts = list(threads.map(run, range(len(environments))))
         outputs = Outputs(control, cache(lambda: run(0, "again")))
         for target in targets:
             outputs.compare_with(target)

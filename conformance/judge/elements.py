@@ -22,6 +22,7 @@ PADDING_QUESTION = "the unused bits of a last 4-bit or 2-bit byte"
 # A prediction of this many wrong bits, in this many different values, is more than chance.
 CONCLUSIVE_BITS = 64
 CONCLUSIVE_VALUES = 8
+WIDEST_SWAP = 16  # bytes
 
 # For a lane of a tensor: where it is in words, and a probe for the value that it has there.
 Locate = Callable[[Tensor, int], tuple[str, Probe]]
@@ -55,11 +56,12 @@ class Elements:
         if self.cast_from:
             first += f" (cast from {readable(self.cast_from.window(element, 1))[0]})"
         count = np.count_nonzero(wrong.reshape(-1, type.lanes).any(axis=1))
+        shown = _as_wide_as_the_fault(expected, actual, element)
         mismatch = Mismatch(
             patterns=explain(expected, actual, self.any_nan, self.cast_from) or (UNEXPLAINED,),
             detail=f"first at element {first}, {where}; {count} of {expected.size} elements differ",
-            expected=_excerpt(expected, element),
-            actual=_excerpt(actual, element),
+            expected=_excerpt(expected, shown),
+            actual=_excerpt(actual, shown),
             probes=(probe,),
             element=element,
             conclusive=_is_conclusive(type, actual.words[wrong]),
@@ -149,14 +151,27 @@ def _is_conclusive(type: ElementType, wrong: Words) -> bool:
     return varied and len(sample) * type.bits >= CONCLUSIVE_BITS
 
 
-def _excerpt(tensor: Tensor, element: int) -> Excerpt:
-    shown = tensor.window(element, 1)
+def _as_wide_as_the_fault(expected: Tensor, actual: Tensor, element: int) -> range:
+    """The element, or the smallest group round it within which bytes have only changed places."""
+    type = expected.type
+    size = type.width * type.lanes
+    groups = () if type is STRING or type.packed else (1, 2, 4, 8, 16)
+    for count in (count for count in groups if count * size <= WIDEST_SWAP):
+        start = element - element % count
+        above, below = (tensor.window(start, count) for tensor in (expected, actual))
+        if sorted(above.bits) == sorted(below.bits):
+            return range(start, start + above.size)
+    return range(element, element + 1)
+
+
+def _excerpt(tensor: Tensor, elements: range) -> Excerpt:
+    shown = tensor.window(elements.start, len(elements))
     if tensor.type is STRING:
         return Excerpt(shown.strings[0][:16].hex(" "), repr(readable(shown)[0][:40]))
-    if int(shown.words[0]) > tensor.type.mask:  # which no packing could hold
+    if int(shown.words.max()) > tensor.type.mask:  # which no packing could hold
         return Excerpt(shown.words.tobytes().hex(" "), "not a pattern of the type")
-    start, stop = span(tensor.type, element)
-    return Excerpt(to_raw(tensor)[start:stop].hex(" "), readable(shown)[0])
+    start, stop = span(tensor.type, elements[0])[0], span(tensor.type, elements[-1])[1]
+    return Excerpt(to_raw(tensor)[start:stop].hex(" "), ", ".join(readable(shown)))
 
 
 def _entry_values(type: ElementType, entries: Words) -> list[object]:

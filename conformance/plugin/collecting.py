@@ -18,7 +18,7 @@ from ..runner.schedule import Schedule
 from ..runner.subjects import Identity, Launched, identify, launch, workers_for
 from ..runner.trials import draw_ahead, error_of
 from .items import RuleFile, RuleItem
-from .options import rerun
+from .rerun import rerun
 from .sharing import KEY, pack, preparation_of
 
 LAUNCHED = pytest.StashKey[list[Launched]]()  # by the command line, before it loads pytest

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-import importlib.metadata
-import os
-import shlex
 import tomllib
-from dataclasses import replace
-from functools import cache
 
 import pytest
 
@@ -76,21 +71,3 @@ def settings_of(config: pytest.Config) -> Settings:
     except CannotRun as error:
         raise CannotRun(f"{SETTINGS_FILE}: {error}") from error
     return settings.given(typed_values(config))
-
-
-def rerun(settings: Settings) -> str:
-    """The command for these settings, for a user who has what this run has."""
-    settings = replace(settings, report=None, baseline=None, update_baseline=False)
-    if VENDORED:
-        folder = os.path.relpath(PACKAGE_FOLDER.parent)
-        return shlex.join(["pytest", folder, *settings.arguments(PREFIX)])
-    if _is_installed():
-        return shlex.join(["onnx-conformance", "run", *settings.arguments()])
-    return shlex.join(["pytest", *settings.arguments(PREFIX)])
-
-
-@cache
-def _is_installed() -> bool:
-    """A clone runs without being installed. `exec` lends a guest the package, from outside."""
-    in_clone = (PACKAGE_FOLDER.parent / "conftest.py").exists()
-    return not in_clone or any(importlib.metadata.distributions(name="onnx-conformance"))

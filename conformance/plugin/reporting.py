@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import shlex
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import pytest
 
-from ..common.wording import for_console
+from ..common.wording import ascii_command, for_console
 from ..errors import CannotRun
 from ..reports.model import Report
 from ..runner.conducting import Result
 from ..runner.ledger import Ledger, Selection
 from ..summary import text
+from .rerun import is_installed
 from .sharing import (
     KEY,
     PREPARATION,
@@ -25,6 +27,7 @@ from .sharing import (
 )
 
 REPORT = pytest.StashKey[Report]()
+PRINTS_SUMMARY = pytest.StashKey[bool]()  # False where the command line prints it
 
 
 class Reporting:
@@ -66,8 +69,11 @@ class Reporting:
             session.exitstatus = report.exit_code or session.exitstatus
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if REPORT in self._config.stash:
-            terminalreporter.write_line("\n" + text.render(self._config.stash[REPORT]))
+        stash = self._config.stash
+        if REPORT in stash and stash.get(PRINTS_SUMMARY, True):
+            path = stash[PREPARATION].settings.report if is_installed() else None
+            path = ascii_command(shlex.quote(path)) if path else ""
+            terminalreporter.write_line("\n" + text.render(stash[REPORT], saved=lambda: path))
 
     def _could_not_start(self, error: str) -> None:
         with suppress(CannotRun):  # the report's own path may be the cause

@@ -11,7 +11,7 @@ from ..reports import storage
 from ..reports.model import Report
 from ..summary import text
 from ..summary.verdict import VERDICTS
-from . import markdown, page
+from . import markdown, page, regression_tests
 
 _ENOUGH = 2**16  # bytes at either end of a file
 
@@ -43,6 +43,11 @@ FORMATS = {
     ),
     "html": Format(
         kind="an HTML report", render=page.render, wrote=lambda path: page.TITLE_END in _start(path)
+    ),
+    "pytest": Format(
+        kind="a file of generated tests",
+        render=regression_tests.render,
+        wrote=lambda path: _start(path).startswith(regression_tests.TITLE),
     ),
     "json": Format(kind="a JSON report", render=storage.dumps, wrote=storage.is_report),
 }

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ..common.wording import ascii_command, count, for_console, lines, some, visible
 from ..reports.model import Report
-from ..summary.causes import Cause, Standing, extent, history
+from ..summary.causes import Cause, extent
 from ..summary.summary import Summary, summarise
-from ..summary.text import evidence, grid_lines
+from ..summary.text import LONGEST_SCRIPT, evidence, grid_lines
 
 TITLE = "## ONNX conformance: "
 # GitHub drops a job summary of more than 1 MiB. This leaves room for CRLF and for other text.
@@ -40,6 +40,10 @@ def render(report: Report) -> str:
 def _blocks(summary: Summary) -> Iterator[str]:
     """Whole Markdown blocks, the most important first."""
     yield f"{TITLE}{summary.verdict}\n\n{_plain(summary.tally)}"
+    for heading, differences in summary.answer.differences.items():
+        items = [f"{each.cause.title} ({extent(each.findings)})" for each in differences]
+        yield f"### {_plain(heading)}\n\n{_bullets(items)}"
+    yield from map(_plain, summary.answer.remarks)
     for heading, alerts in summary.alerts.items():
         yield f"### {heading}"
         yield from (_fence(lines(alert)) for alert in alerts)
@@ -58,20 +62,18 @@ def _cause(cause: Cause, summary: Summary) -> str:
     example = cause.example
     reach = summary.comparison.reach(cause.findings)
     facts = [f"{where}: {extent(findings)}" for where, findings in reach.items()]
-    if example.fault and cause.standing != Standing.FAILING:  # else it is part of the evidence
-        facts.append(f"known: {history(example)}")
     if cause.reasons:
         facts.append(f"reason: {some(cause.reasons, 'reason')}")
-    parts = [f"#### {_plain(cause.title)}", _bullets(facts)]
-    if cause.standing == Standing.FAILING:
-        where = summary.comparison.where(example)
-        parts += [
-            _fence([*lines(f"{example.operation} | {example.case} | {where}"), *evidence(example)]),
-            "<details><summary>Rerun and reproduce</summary>",
-            _fence(lines(ascii_command(example.rerun)), "sh"),
-            _fence(lines(example.reproduce), "python"),
-            "</details>",
-        ]
+    where = summary.comparison.where(example)
+    parts = [
+        f"#### {_plain(cause.title)}",
+        _bullets(facts),
+        _fence([*lines(f"{example.operation} | {example.case} | {where}"), *evidence(example)]),
+        "<details><summary>Rerun and reproduce</summary>",
+        _fence(lines(ascii_command(example.rerun)), "sh"),
+        _fence(lines(example.reproduce, LONGEST_SCRIPT), "python"),
+        "</details>",
+    ]
     return "\n\n".join(part for part in parts if part)
 
 

@@ -5,17 +5,19 @@ from __future__ import annotations
 import base64
 import hashlib
 import itertools
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
-from ..common.wording import LIMIT, count, lines, some
+from ..common.wording import LIMIT, MOST_NAMED, count, lines
 from ..judge.mismatch import Excerpt
 from ..reports.model import Report, judged
-from ..summary.causes import Cause, cases_of, extent, history
+from ..summary.causes import cases_of, history, operations_of, types_of
 from ..summary.grids import MARKS, Grid, state_of
 from ..summary.names import library_of
 from ..summary.summary import Summary, summarise
@@ -26,17 +28,15 @@ TITLE_END = ": ONNX conformance</title>"
 
 def render(report: Report) -> str:
     summary = summarise(report)
-    causes = [cause for section in summary.causes.values() for cause in section]
     environment = _environment()
     script = (FOLDER / "page.js").read_text("utf-8")
     page = environment.get_template("page.html").render(
         report=report,
         summary=summary,
-        cause_numbers={id(cause): number for number, cause in enumerate(causes)},
         style=Markup((FOLDER / "page.css").read_text("utf-8")),
         script=Markup(script),
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=_data(report, summary, causes, environment),
+        data=_data(report, summary, environment),
     )
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
@@ -51,18 +51,19 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["text"] = _text
+    environment.filters["breakable"] = _breakable
     environment.globals.update(
         MARKS=MARKS,
+        MOST_NAMED=MOST_NAMED,
         cases_of=cases_of,
         count=count,
-        extent=extent,
         hex_view=_hex_view,
         history=history,
-        id=id,
         judged=judged,
         library_of=library_of,
-        some=some,
+        operations_of=operations_of,
         tally_of=_tally_of,
+        types_of=types_of,
     )
     return environment
 
@@ -70,6 +71,11 @@ def _environment() -> jinja2.Environment:
 def _text(text: str, limit: int = LIMIT) -> str:
     """With control characters as escapes. The templates escape the markup."""
     return "\n".join(lines(text, limit))
+
+
+def _breakable(name: str) -> Markup:
+    """A name that a narrow screen may break after a separator."""
+    return Markup("<wbr>").join(re.split(r"(?<=[./+])", _line(name)))
 
 
 def _line(text: str) -> str:
@@ -96,29 +102,36 @@ def _tally_of(grid: Grid) -> str:
     return ", ".join(present) or "none"
 
 
-def _data(
-    report: Report, summary: Summary, causes: list[Cause], environment: jinja2.Environment
-) -> dict[str, object]:
+def _data(report: Report, summary: Summary, environment: jinja2.Environment) -> dict[str, object]:
     """The findings for page.js, which shows a few at a time. Each string is stored once."""
     strings: dict[str, int] = {}
+
+    def stored(texts: Iterable[str]) -> list[int]:
+        return [strings.setdefault(text, len(strings)) for text in texts]
+
     evidence = vars(environment.get_template("evidence.html").module)["evidence"]
+    runs = [
+        _line(f"{library_of(run)} on {site}")
+        for run, site in zip(report.runs, summary.comparison.sites, strict=True)
+    ]
     rows = []
-    for number, cause in enumerate(causes):
+    for number, (address, cause) in enumerate(summary.by_address.items()):
         for finding in cause.findings:
-            labels = [finding.operation, finding.type, finding.case, finding.diagnosis]
-            texts = [_line(label) for label in labels]
-            texts.append(MARKS[state_of(finding, report.strict)].meaning)
-            texts += str(evidence(finding)).splitlines(keepends=True)  # most lines recur
-            indices = [strings.setdefault(text, len(strings)) for text in texts]
-            rows.append([number, finding.run, *indices])
-    sites = summary.comparison.sites
+            status = MARKS[state_of(finding, report.strict)].meaning
+            # page.js knows the first five by their place. Its search covers all.
+            labels = [finding.operation, finding.type, finding.case, finding.patterns[0], status]
+            labels += [runs[finding.run], address, cause.statement, history(finding)]
+            labels += [finding.diagnosis, finding.detail, finding.rule, finding.accepted or ""]
+            labels += [f"{e.hex} {e.values}" for e in (finding.expected, finding.actual) if e]
+            markup = str(evidence(finding)).splitlines(keepends=True)  # most lines recur
+            rows.append([number, finding.run, stored(map(_line, labels)), stored(markup)])
     return {
-        "causes": [_line(f"{cause.title} [{cause.standing}]") for cause in causes],
-        "grids": [[grid.runs, _line(grid.title)] for grid in summary.grids],
-        "runs": [
-            _line(f"{library_of(run)} on {site}")
-            for run, site in zip(report.runs, sites, strict=True)
+        "causes": [
+            [address, _line(f"{cause.title} [{cause.standing}]")]
+            for address, cause in summary.by_address.items()
         ],
+        "grids": [[grid.runs, _line(grid.title)] for grid in summary.grids],
+        "runs": runs,
         "strings": list(strings),
         "rows": rows,
     }

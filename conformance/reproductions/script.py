@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import base64
 import re
-import zlib
 
 from ..adapters.built_in import BUILT_IN
 from ..arrays.array import Array
@@ -12,15 +10,18 @@ from ..arrays.layouts import LAYOUTS
 from ..common.files import PACKAGE_FOLDER
 from ..common.grouping import unique
 from ..judge.mismatch import Mismatch
+from ..operations.table import OPERATIONS
 from ..protocol.greeting import Greeting
 from ..rules.rule import Case
+from ..spec.builder import MODEL
+from ..spec.schema import SCHEMA
 from ..spec.tensor import Tensor
 from ..spec.types import STRING
+from .code import bracketed, bytes_literal, list_of
+from .messages import LONGEST_LIST, serialised
 from .probes import assertion
 from .quoting import quote
 
-LONGEST_HEX = 512  # bytes; more are compressed
-LONGEST_LIST = 16  # elements
 _IMPORTS = {
     "base64": "import base64",
     "ml_dtypes": "import ml_dtypes",
@@ -36,8 +37,10 @@ def reproduction(
 ) -> str:
     """`adapter` is as the user named it, or None for a program that Python cannot call."""
     script = _Script(greeting)
+    parameters = OPERATIONS[operation].signature.parameters
     for name, value in case.arguments.items():
-        script.steps.append(f"{name} = {script.literal(value)}")
+        kind = str(parameters[name].annotation).split()[0]  # such as "ModelProto"
+        script.steps.append(f"{name} = {script.literal(value, kind)}")
     checks = assertion(mismatch.probes) if mismatch.probes else []
     if adapter is None:
         script.steps.insert(0, f"# Give these to {operation} in {greeting.name!a}.")
@@ -72,7 +75,8 @@ class _Script:
         quoted = unique([*self._quoted, *(line for name, line in _IMPORTS.items() if name in used)])
         imports = sorted(line for line in quoted if line.startswith("import "))
         imports += sorted(line for line in quoted if line.startswith("from "))
-        return "\n".join([*imports, *(line for line in quoted if line not in imports), *self.steps])
+        definitions = [line for line in quoted if line not in imports]
+        return "\n\n".join(filter(None, ["\n".join(imports), *definitions, "\n".join(self.steps)]))
 
     def function(self, adapter: str, operation: str) -> str:
         """An expression for the adapter's function. A built-in one is quoted."""
@@ -92,15 +96,21 @@ class _Script:
         for name in re.findall(r"(?<![.\w])(\w+)\(", "\n".join(lines)):
             self._quoted += quote(PACKAGE_FOLDER / "reproductions/helpers.py", name)
 
-    def literal(self, value: object) -> str:
+    def literal(self, value: object, kind: str = "") -> str:
+        """`kind` is the name of the parameter's type, which says what bytes are."""
         if isinstance(value, Array):
             return self._array(value)
         if isinstance(value, dict):
-            items = (f"{key!r}: {self.literal(item)}" for key, item in value.items())
-            return "{" + ", ".join(items) + "}"
+            items = (
+                f"{key!r}: {self.literal(item, 'ModelProto' if key == MODEL else '')}"
+                for key, item in value.items()
+            )
+            return bracketed("{", items, "}")
         if isinstance(value, list | tuple):
-            return "[" + ", ".join(map(self.literal, value)) + "]"
-        return _bytes(value) if isinstance(value, bytes) else ascii(value)
+            return list_of(map(self.literal, value))
+        if isinstance(value, bytes):
+            return serialised(kind, value) if kind in SCHEMA else bytes_literal(value)
+        return ascii(value)
 
     def _array(self, array: Array) -> str:
         code = self._flat(array.tensor)
@@ -118,9 +128,9 @@ class _Script:
             return f"np.array({[text.decode() for text in tensor.strings]!a}, object)"
         unsigned = f"u{type.width}"
         if tensor.size <= LONGEST_LIST:
-            words = f"np.array([{', '.join(map(hex, tensor.words.tolist()))}], {unsigned!r})"
+            words = f"np.array({list_of(map(hex, tensor.words.tolist()))}, {unsigned!r})"
         else:
-            bits = _bytes(tensor.words.tobytes())
+            bits = bytes_literal(tensor.words.tobytes())
             words = f"np.frombuffer({bits}, '>{unsigned}').astype({unsigned!r})"
         tagged = self._greeting.dtypes.get(type.name)
         if not tagged:
@@ -129,11 +139,3 @@ class _Script:
         if type.packed and type.kind == "int":  # extend the sign
             words = f"(({words} << {8 - type.bits}).view('i1') >> {8 - type.bits})"
         return f"{words}.view(np.{tagged.replace('numpy.', 'np.')})"
-
-
-def _bytes(data: bytes) -> str:
-    if len(data) > LONGEST_HEX:
-        packed = base64.b64encode(zlib.compress(data)).decode()
-        return f"zlib.decompress(base64.b64decode({packed!r}))"
-    is_text = re.fullmatch(rb"[ -~\n]+", data)
-    return repr(data) if is_text else f"bytes.fromhex({data.hex()!r})"

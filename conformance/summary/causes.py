@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,7 +33,7 @@ HEADINGS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cause:
     standing: Standing
     findings: list[Finding]
@@ -43,14 +45,18 @@ class Cause:
         return self.example.fault.id if self.example.fault else self.example.patterns[0]
 
     @property
+    def statement(self) -> str:
+        return self.example.fault.cause if self.example.fault else self.example.diagnosis
+
+    @property
+    def errors(self) -> list[str]:
+        """The commonest first, where the catalogue does not name the cause."""
+        errors = Counter(f.error for f in self.findings if f.error and not f.fault)
+        return [error for error, _ in errors.most_common()]
+
+    @property
     def title(self) -> str:
-        if self.example.fault:
-            return self.example.fault.cause
-        errors = Counter(finding.error for finding in self.findings if finding.error)
-        if not errors:
-            return self.example.diagnosis
-        commonest_first = [error for error, _ in errors.most_common()]
-        return f"{self.example.diagnosis} ({some(commonest_first, 'error')})"
+        return f"{self.statement} ({some(self.errors, 'error')})" if self.errors else self.statement
 
     @property
     def reasons(self) -> list[str]:
@@ -85,6 +91,20 @@ def by_cause(findings: Iterable[Finding], strict: bool) -> list[Cause]:
     )
 
 
+def addressed(causes: Iterable[Cause]) -> dict[str, Cause]:
+    """Each under a name of its own, for a link, a test or --cause."""
+    found: dict[str, Cause] = {}
+    for cause in causes:
+        example = cause.example
+        words = cause.name if example.fault else f"{example.operation} {cause.name}"
+        address = stem = "-".join(re.findall(r"[a-z0-9]+", words.lower())) or "cause"
+        numbers = itertools.count(2)
+        while address in found:
+            address = f"{stem}-{next(numbers)}"
+        found[address] = cause
+    return found
+
+
 def standing(finding: Finding, strict: bool) -> Standing:
     if finding.fails(strict):
         return Standing.FAILING
@@ -98,10 +118,17 @@ def cases_of(findings: Iterable[Finding]) -> int:
     return len({(finding.run, finding.operation, finding.case) for finding in findings})
 
 
+def operations_of(findings: list[Finding]) -> list[str]:
+    return sorted({finding.operation for finding in findings})
+
+
+def types_of(findings: list[Finding]) -> list[str]:
+    return unique(finding.type for finding in findings)
+
+
 def extent(findings: list[Finding]) -> str:
     """Such as "12 cases of from_array for FLOAT, DOUBLE"."""
-    operations = some(sorted({f.operation for f in findings}), "operation")
-    types = some(unique(f.type for f in findings), "type")
+    operations, types = some(operations_of(findings), "operation"), some(types_of(findings), "type")
     return f"{count(cases_of(findings), 'case')} of {operations} for {types}"
 
 
@@ -118,7 +145,10 @@ def _family(finding: Finding) -> str:
     return family(finding.patterns[0])
 
 
-def _complexity(finding: Finding) -> tuple[bool, bool, int, bool, str]:
-    # An empty tensor is smaller still, but has no bytes to show. FLOAT is the familiar type.
+def _complexity(finding: Finding) -> tuple[bool, bool, bool, bool, int, bool, str]:
+    """An example shows bytes if any does, and such that one can see where each has gone."""
+    octets = finding.expected.hex.split() if finding.expected else []
+    too_alike = len(set(octets)) < min(len(octets), 3)
     generated, empty = finding.inputs != Inputs.GOLDEN, finding.elements == 0
-    return generated, empty, finding.elements, finding.type != "FLOAT", finding.operation
+    unfamiliar = finding.type != "FLOAT"
+    return not octets, generated, empty, too_alike, finding.elements, unfamiliar, finding.operation

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from packaging.version import Version
 
@@ -22,6 +23,20 @@ class Note:
     items: list[str]
 
 
+class Scope(NamedTuple):
+    """Where a finding's case, or its like, fails."""
+
+    sites: tuple[str, ...]
+    is_only: bool  # another site was given the same input, and passed
+    is_everywhere: bool
+    in_one_way: bool
+
+    def __str__(self) -> str:
+        where = f"{'only on' if self.is_only else 'on'} {', '.join(self.sites)}"
+        where = "everywhere" if self.is_everywhere else where
+        return where if self.in_one_way else f"{where}, in different ways"
+
+
 class Comparison:
     """Indexes a report once, to ask of each finding what the other runs did."""
 
@@ -29,20 +44,39 @@ class Comparison:
         self.report = report
         runs, findings = report.runs, report.findings
         self.sites = [site_of(run, runs) for run in runs]
-        self._peers = group(range(len(runs)), lambda index: library_key(runs[index]))
+        peers = group(range(len(runs)), lambda index: library_key(runs[index]))
         self._whole_cells = [run.whole_cells() for run in runs]
         self._seen = {(f.run, f.operation, f.type, sign) for f in findings for sign in _signs(f)}
         self._in_golden = {_symptom(f) for f in findings if f.inputs == Inputs.GOLDEN}
-        self._scopes: dict[tuple[int, str, str, str], str] = {}
+        self._failed = {(f.run, f.operation, f.case) for f in findings}
+        self._peers_of = [peers[library_key(run)] for run in runs]
+
+    def scope(self, finding: Finding) -> Scope:
+        peers = self._peers_of[finding.run]
+        alike = [run for run in peers if self._shows(run, finding)]
+        failing = [run for run in peers if (run, finding.operation, finding.case) in self._failed]
+        affected = self._names({*alike, *failing})
+        spared = [run for run in peers if self.sites[run] not in affected]
+        return Scope(
+            sites=tuple(affected),
+            is_only=any(self._tried(run, finding) for run in spared),
+            is_everywhere=len(affected) > 1 and not spared,
+            in_one_way=affected == self._names(alike),
+        )
+
+    def only_on(self, finding: Finding) -> tuple[str, ...]:
+        """The sites where it fails, if it passed on another."""
+        scope = self.scope(finding)
+        return scope.sites if scope.is_only else ()
 
     def where(self, finding: Finding) -> str:
         """Such as "only on s390x (onnx 1.19.1)"."""
-        return f"{self._scope(finding)} ({library_of(self.report.runs[finding.run])})"
+        return f"{self.scope(finding)} ({library_of(self.report.runs[finding.run])})"
 
     def reach(self, findings: list[Finding]) -> dict[str, list[Finding]]:
         """The findings by where they show, with versions that agree named together."""
         reach = {}
-        groups = group(findings, lambda f: (self._scope(f), f.implementation))
+        groups = group(findings, lambda f: (self.scope(f), f.implementation))
         for (scope, implementation), members in groups.items():
             indices = sorted({finding.run for finding in members})
             named = [version_of(self.report.runs[same[0]]) for same in self._by_age(indices)]
@@ -105,20 +139,6 @@ class Comparison:
         runs = self.report.runs
         same_code = group(indices, lambda index: library_key(runs[index]))
         return sorted(same_code.values(), key=lambda same: _age(runs[same[0]]))
-
-    def _scope(self, finding: Finding) -> str:
-        symptom = _symptom(finding)
-        if symptom not in self._scopes:
-            peers = self._peers[library_key(self.report.runs[finding.run])]
-            affected = self._names(run for run in peers if self._shows(run, finding))
-            spared = [run for run in peers if self.sites[run] not in affected]
-            if any(self._tried(run, finding) for run in spared):
-                self._scopes[symptom] = f"only on {', '.join(affected)}"
-            elif len(affected) > 1 and not spared:
-                self._scopes[symptom] = "everywhere"
-            else:
-                self._scopes[symptom] = f"on {', '.join(affected)}"
-        return self._scopes[symptom]
 
     def _lost(self, label: str, here: list[int], there: list[int]) -> list[str]:
         """The causes of the runs here that the runs there were tried for, and do not have."""

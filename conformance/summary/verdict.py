@@ -26,7 +26,7 @@ def verdict(report: Report) -> str:
     return NO_NEW_FAULTS if report.findings or FAIL_EVERYWHERE in observed else CONFORMS
 
 
-def tally(report: Report, causes: list[Cause]) -> str:
+def tally(report: Report, causes: list[Cause], differences: list[str]) -> str:
     """The rest of the line."""
     parts = [visible(f"{study.subject} {study.conclusion}") for study in report.studies]
     if parts and not (report.runs or report.errors):
@@ -34,6 +34,7 @@ def tally(report: Report, causes: list[Cause]) -> str:
     if failing := [cause for cause in causes if cause.standing == Standing.FAILING]:
         cases = cases_of(finding for cause in failing for finding in cause.findings)
         parts.append(f"{count(cases, 'failing case')} from {count(len(failing), 'cause')}")
+    parts += map(visible, differences)  # again, since a terminal shows the end
     if untried := report.count(Outcome.UNTRIED):
         parts.append(f"incomplete, with {count(untried, 'case')} untried")
     for noun, items in (("error", report.errors), ("problem", report.problems)):

@@ -43,8 +43,8 @@ async def build(job: Job, inputs: BuildInputs) -> None:
     cython = await wheels.cached("Cython", inputs.toolchain.python.native, *_cython_needed(source))
     toolchain = replace(inputs.toolchain, pythonpath=str(cython))
 
-    async def meson(*arguments: str | Path) -> None:
-        await toolchain.run(job, "python3", meson_script, *arguments)
+    async def meson(step: str, *arguments: str | Path) -> None:
+        await toolchain.run(job, step, "python3", meson_script, *arguments)
 
     cross_file = job.scratch / "cross.ini"
     cross_file.write_text(_cross_file_text(toolchain, job.scratch), "utf-8")
@@ -52,9 +52,19 @@ async def build(job: Job, inputs: BuildInputs) -> None:
         write_script(job.scratch / name, _compiler_script(toolchain.commands / name))
     build_folder = job.scratch / "build"
     staging = job.scratch / "staging"
-    await meson("setup", build_folder, source, f"--cross-file={cross_file}", *MESON_OPTIONS)
+    await meson(
+        "configuring", "setup", build_folder, source, f"--cross-file={cross_file}", *MESON_OPTIONS
+    )
     await toolchain.ninja(job, build_folder)
-    await meson("install", "-C", build_folder, "--no-rebuild", "--quiet", f"--destdir={staging}")
+    await meson(
+        "installing",
+        "install",
+        "-C",
+        build_folder,
+        "--no-rebuild",
+        "--quiet",
+        f"--destdir={staging}",
+    )
     shutil.move(staging / "site/numpy", job.folder)
 
 

@@ -48,7 +48,9 @@ async def compile_source(
 
     generated = build_folder / "generated"
     protos = sorted(generated.glob("onnx/*.proto"))
-    await toolchain.run(job, "protoc", f"-I{generated}", f"--python_out={generated}", *protos)
+    await toolchain.run(
+        job, "generating", "protoc", f"-I{generated}", f"--python_out={generated}", *protos
+    )
     # Older versions import this module, which their setup.py writes.
     version_module = f"version = {source_version(source)!r}\ngit_version = ''\n"
     (generated / "onnx/version.py").write_text(version_module)

@@ -17,8 +17,9 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..common import progress
 from ..errors import CannotRun
-from .jobs import Job, progress
+from .jobs import Job
 
 # Part of every key. Raise it when entries change in a way that their keys do not show.
 FORMAT = 1
@@ -92,7 +93,7 @@ async def entry(title: str, key: object, build: Callable[[Job], Awaitable[None]]
     async with working_on(path, title) as job:
         if path.is_dir():  # another run made it while we waited
             return path
-        progress(f"preparing {title}")
+        progress.say(f"preparing {title}")
         job.log.write_bytes(b"")
         start = time.monotonic()
         await build(job)
@@ -100,7 +101,7 @@ async def entry(title: str, key: object, build: Callable[[Job], Awaitable[None]]
         job.folder.rename(path)
         seconds = time.monotonic() - start
         if seconds > _SLOW_BUILD_SECONDS:
-            progress(f"finished {title} in {seconds:.0f} s")
+            progress.say(f"finished {title} in {seconds:.0f} s")
     return path
 
 
@@ -150,7 +151,7 @@ async def _locked(path: Path) -> AsyncIterator[None]:
         except filelock.Timeout:
             long_wait = time.monotonic() - start > _LONG_WAIT_SECONDS
             if long_wait and not announced and path not in _locked_by_this_process:
-                progress(f"waiting for another run to finish {path.name}")
+                progress.say(f"waiting for another run to finish {path.name}")
                 announced = True
             await asyncio.sleep(0.1)
     _locked_by_this_process.add(path)

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from ..common import progress
 from ..errors import CannotRun
 from . import build_onnx, cache, packages, toolchain, versions
-from .jobs import progress
 from .pythons import DebianPython
 
 _REQUIRED_FILES = ("VERSION_NUMBER", "CMakeLists.txt", "onnx/cpp2py_export.cc")
@@ -67,7 +67,7 @@ async def provide(python: DebianPython, checkout: Path) -> Path:
         if stamp.exists() and stamp.read_bytes() == digest:
             return site
 
-        progress(f"updating {title}")
+        progress.say(f"updating {title}")
         stamp.unlink(missing_ok=True)
         job.log.write_bytes(b"")
         sync_folder(source, files)

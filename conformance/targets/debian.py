@@ -20,10 +20,13 @@ from .table import HOSTS, Target
 # Enough to run Python, and to compile and load onnx's extension.
 BUILD_PACKAGES = ("python3", "libpython3-dev", "libprotobuf-dev", "libstdc++6")
 
+# What debian-archive-keyring installs, in its older and its newer versions.
+_KEYRINGS = [Path(f"/usr/share/keyrings/debian-archive-keyring.{end}") for end in ("gpg", "pgp")]
 _REMEDY = (
-    "Check the network, that debian-archive-keyring is installed, and that this Debian release "
-    "has these packages. ONNX_CONFORMANCE_DEBIAN_RELEASE and ONNX_CONFORMANCE_DEBIAN_MIRROR "
-    "choose another release or mirror, and --python takes an interpreter of your own."
+    "Check the network, and that debian-archive-keyring is installed and up to date. If the mirror "
+    "no longer has this release for this architecture, set ONNX_CONFORMANCE_DEBIAN_RELEASE to a "
+    "newer one, such as trixie, or ONNX_CONFORMANCE_DEBIAN_MIRROR to Debian's archive of old "
+    "releases. --python takes an interpreter of your own."
 )
 
 
@@ -152,12 +155,13 @@ async def run_mmdebstrap(
         f"--aptopt={settings_file}",
         f"--architectures={target.debian}",
         f"--include={','.join(packages)}",
+        *_keyring_options(),
         release,
         str(job.folder),
     ]
     if chosen_mirror():
         command.append(chosen_mirror())
-    await job.run(*command, remedy=_REMEDY)
+    await job.run(*command, step="fetching packages", remedy=_REMEDY)
     for unwanted in ("dev", "etc/apt", "usr/share/doc"):  # apt's settings may hold passwords
         shutil.rmtree(job.folder / unwanted, ignore_errors=True)
     _confine_links(job.folder)
@@ -172,7 +176,13 @@ async def compile_root_bytecode(job: Job, native: Root) -> None:
 async def compile_bytecode(job: Job, python: Sequence[str | Path], folders: Sequence[Path]) -> None:
     """Compile at native speed what a guest would otherwise compile under emulation."""
     with suppress(CommandFailed):  # packages ship templates that are not valid Python
-        await job.run(*python, "-I", "-m", "compileall", "-qq", "-x", "/tests?/", *folders)
+        command = [*python, "-I", "-m", "compileall", "-qq", "-x", "/tests?/", *folders]
+        await job.run(*command, step="compiling bytecode")
+
+
+def _keyring_options() -> list[str]:
+    """Without gpg, mmdebstrap cannot find Debian's keys on a host whose apt does not trust them."""
+    return [f"--keyring={path}" for path in _KEYRINGS if path.exists()][:1]
 
 
 def apt_settings() -> list[str]:

@@ -49,7 +49,8 @@ async def unpack_source(job: Job, python: Python, name: str, version: str) -> Pa
     source.mkdir()
     # unearth can unpack too, but it leaves the process with a umask of 0.
     options = ["--no-same-owner", "--no-same-permissions", "--strip-components=1"]
-    await job.run("tar", "--extract", *options, f"--file={archive}", f"--directory={source}")
+    command = ["tar", "--extract", *options, f"--file={archive}", f"--directory={source}"]
+    await job.run(*command, step="unpacking")
     return source
 
 

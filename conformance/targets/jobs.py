@@ -4,12 +4,12 @@ import asyncio
 import os
 import re
 import shlex
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from ..common import progress
 from ..errors import CannotRun
 
 # Standard input is a pipe that only we hold. When it closes, be it on Ctrl-C or SIGKILL,
@@ -20,6 +20,8 @@ _ERROR_MARKS = ("E: ", "ERROR: ", "error: ", "Error: ", "CMake Error")
 # The way to a source tree in the cache, which would push a compiler's message off the screen.
 _SOURCE_FOLDER = re.compile(r"\S*-oc[0-9a-f]{16}(\.part\w+)?/source/")
 _LONGEST_CAUSE = 240
+_NINJA_COUNT = re.compile(r"^\[(\d+)/(\d+)\] ", re.MULTILINE)
+_TAIL = 2**14  # bytes of a log
 
 
 class CommandFailed(CannotRun):
@@ -42,6 +44,7 @@ class Job:
     async def run(
         self,
         *command: str | Path,
+        step: str = "working",
         env: Mapping[str, str] | None = None,
         remedy: str = "",
     ) -> None:
@@ -52,11 +55,21 @@ class Job:
         with self.log.open("ab", buffering=0) as log:
             log.write(f"$ {shlex.join(arguments)}\n".encode())
             output_start = log.tell()
-            status = await _run_tethered(arguments, variables, log)
+            with progress.showing(
+                self.title, lambda: self._state(step, output_start), f"the log is {self.log}"
+            ):
+                status = await _run_tethered(arguments, variables, log)
         if status != 0:
             output = self.log.read_bytes()[output_start:].decode(errors="replace")
             cause = first_error(output) or f"{Path(arguments[0]).name} exited with {status}"
             raise CommandFailed(self.explain(cause, remedy), output)
+
+    def _state(self, step: str, output_start: int) -> str:
+        """The step, and how far it is if the command is Ninja."""
+        with self.log.open("rb") as log:
+            log.seek(max(log.seek(0, os.SEEK_END) - _TAIL, output_start))
+            counts = _NINJA_COUNT.findall(log.read().decode(errors="replace"))
+        return f"{step}, {counts[-1][0]} of {counts[-1][1]}" if counts else step
 
     def explain(self, cause: str, remedy: str = "") -> str:
         """Word a failure of this job."""
@@ -65,11 +78,6 @@ class Job:
             lines.append(remedy)
         lines.append(f"Log: {self.log}")
         return "\n".join(lines)
-
-
-def progress(message: str) -> None:
-    """Tell the user what takes the time. Standard output is not ours."""
-    print(f"onnx-conformance: {message}", file=sys.stderr, flush=True)
 
 
 def first_error(output: str) -> str:

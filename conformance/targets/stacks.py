@@ -10,9 +10,10 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from ..common import progress
 from ..errors import CannotRun
 from . import build_onnx, cache, checkouts, debian, packages, projects, pythons, versions, wheels
-from .jobs import Job, progress
+from .jobs import Job
 from .prepared import CURRENT_ENVIRONMENT, Environment
 from .pythons import CurrentPython, Python
 from .table import TARGETS, Target
@@ -145,7 +146,7 @@ async def _suits_current_python(requirements: Sequence[Requirement]) -> bool:
         try:
             await versions.choose(CurrentPython(), requirements)
         except wheels.Unsatisfiable:
-            progress("found no wheels for this Python, so trying Debian's")
+            progress.say("found no wheels for this Python, so trying Debian's")
             (job.folder / "unsuited").touch()
 
     # Cached, because a warm run must not ask the index again.

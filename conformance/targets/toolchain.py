@@ -31,19 +31,19 @@ class Toolchain:
         """The folder of the commands."""
         return self.folder / "bin"
 
-    async def run(self, job: Job, *command: str | Path) -> None:
+    async def run(self, job: Job, step: str, *command: str | Path) -> None:
         """Run a build step. CFLAGS and the like are left out, as no cache key has them."""
         variables = {
             "PATH": f"{self.commands}:{os.defpath}",
             "LC_ALL": "C.UTF-8",
             "PYTHONPATH": self.pythonpath,
         }
-        await job.run(*command, env=variables)
+        await job.run(*command, step=step, env=variables)
 
     async def ninja(self, job: Job, build_folder: Path, *goals: str) -> None:
         """Compile on the cores that this process may use."""
         cores = len(os.sched_getaffinity(0))
-        await self.run(job, "ninja", "-C", build_folder, f"-j{cores}", *goals)
+        await self.run(job, "compiling", "ninja", "-C", build_folder, f"-j{cores}", *goals)
 
     async def cmake(
         self, job: Job, cmake_file: Path, build_folder: Path, variables: Mapping[str, str | Path]
@@ -60,7 +60,9 @@ class Toolchain:
             "CMAKE_BUILD_TYPE": "Plain",  # no flags but the file's own
         }
         options = [f"-D{name}={value}" for name, value in variables.items()]
-        await self.run(job, "cmake", "-GNinja", "-S", project, "-B", build_folder, *options)
+        await self.run(
+            job, "configuring", "cmake", "-GNinja", "-S", project, "-B", build_folder, *options
+        )
         await self.ninja(job, build_folder, "extension")
         return build_folder / "libextension.so"
 

@@ -10,9 +10,10 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from ..common import progress
 from ..errors import CannotRun
 from . import cache, wheels
-from .jobs import Job, progress
+from .jobs import Job
 from .pythons import Python
 
 # The packages that decide what onnx does with a tensor.
@@ -86,7 +87,7 @@ async def choose(
         if checkout_version:
             pins["onnx"] = checkout_version
         chosen = [f"{name} {pins[name]}" for name in CORE_PACKAGES if name in pins]
-        progress(f"chose {', '.join(chosen)}")
+        progress.say(f"chose {', '.join(chosen)}")
         (job.folder / "pins.json").write_text(json.dumps(pins))
 
     needs = tuple(astuple(need) for need in UNDECLARED_NEEDS)

@@ -76,7 +76,7 @@ async def _pip_install(job: Job, python: Python, arguments: Sequence[str]) -> No
         "PYTHONPATH": "",  # what it holds would count as installed
     }
     try:
-        await job.run(*pip, "install", *options, *arguments, env=variables)
+        await job.run(*pip, "install", *options, *arguments, step="running pip", env=variables)
     except CommandFailed as error:
         raise _pip_failure(job, error.output) from error
 

@@ -61,7 +61,7 @@ def test_the_fault_is_found_and_a_baseline_accepts_it(project):
     done = pytest_in(project, FOLDER)
     assert done.returncode == 1
     assert "bytes are reversed within each 4-byte element" in done.stdout
-    assert f"rerun: pytest '{FOLDER}' --conformance-impl=converter:Adapter" in done.stdout
+    assert f"pytest '{FOLDER}' --conformance-impl=converter:Adapter" in done.stdout
     settings = '\ufeffimpl = ["converter:Adapter"]\r\n\r\nbaseline = "accepted.toml"\r\n'
     (project / FOLDER / "conformance.toml").write_bytes(settings.encode())
     assert pytest_in(project, FOLDER, "--conformance-update-baseline").returncode == 0

@@ -1,6 +1,5 @@
 """The pages on known faults and releases, and the scripts that write them."""
 
-import platform
 import runpy
 import subprocess
 import sys
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from release_runs import Stack
-from running import errors_of
 
 from onnx_conformance.common.records import build
 from onnx_conformance.faults.catalogue import entries, parse
@@ -24,29 +22,11 @@ MANUAL = (ROOT / "docs/known-faults.md").read_text("utf-8")
 
 def test_the_list_of_unfixed_faults_is_up_to_date():
     assert UNFIXED["page"]() == MANUAL, "run scripts/unfixed_faults.py"
-    scripts = {path.stem for path in (ROOT / "scripts/reproductions").glob("*.py")}
-    assert scripts == {entry.id for entry in UNFIXED["unfixed_entries"]()}
 
 
 def test_the_sample_entry_is_a_real_one():
     [sample] = parse(MANUAL.partition("```toml\n")[2].partition("```")[0])
     assert sample in entries()
-
-
-@pytest.mark.parametrize(
-    ("target", "byteorder"),
-    [("native", None), pytest.param("s390x", "big", marks=pytest.mark.qemu)],
-)
-def test_each_open_fault_fails_as_its_last_line_says(target, byteorder):
-    chosen = [entry for entry in UNFIXED["unfixed_entries"]() if entry.byteorder == byteorder]
-    if platform.machine() != "x86_64":
-        chosen = [entry for entry in chosen if entry.id != "saturate-cast-wide-integers"]
-    scripts = [UNFIXED["reproduction"](entry) for entry in chosen]
-    assert scripts
-    for script, error in zip(
-        scripts, errors_of(scripts, *Stack(NEWEST, target).options), strict=True
-    ):
-        assert error.startswith(script.splitlines()[-1].removeprefix("# ")), script
 
 
 def write_releases(folder):

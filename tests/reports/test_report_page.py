@@ -4,38 +4,10 @@ import pytest
 from report_samples import finding, hostile, large, report, sample
 
 from onnx_conformance.judge.mismatch import Excerpt
-from onnx_conformance.renderings import page
 from onnx_conformance.reports.model import Report
 from onnx_conformance.reports.storage import merge
 
 expect = pytest.importorskip("playwright.sync_api").expect
-browser = pytest.importorskip("browser")
-pytestmark = pytest.mark.skipif(browser.CHROMIUM is None, reason="needs chromium on PATH")
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with browser.launch() as chromium:
-        yield chromium
-
-
-@pytest.fixture
-def show(chromium, tmp_path):
-    """Opens a report, and fails on a script error, a policy violation or a second request."""
-    path, events = tmp_path / "report.html", []
-    tab = chromium.new_page(permissions=["clipboard-read", "clipboard-write"])
-    tab.on("pageerror", lambda error: events.append(error))
-    tab.on("console", lambda message: events.append(message.text))
-    tab.on("request", lambda request: events.append(request.url))
-
-    def show(subject):
-        path.write_text(page.render(subject), encoding="ascii")
-        tab.goto(path.as_uri())
-        return tab
-
-    yield show
-    tab.close()
-    assert events == [path.as_uri()]
 
 
 def test_the_first_screen_says_what_diverges_where_and_why(show):
@@ -85,7 +57,7 @@ def test_a_grid_cell_lists_its_cases_in_every_run_that_shares_the_grid(show):
     tab = show(
         merge([report("s390x", faults), report("i386", faults), report("armhf", faults[1:])])
     )
-    tab.locator(".grid").first.get_by_role("button").last.click()
+    tab.locator(".grid").first.locator(".lists").last.click()
     expect(tab.locator("#list summary")).to_contain_text(["DOUBLE/one", "DOUBLE/one"])
     expect(tab.locator("#shown")).to_have_text("Showing 2 of 2")
 
@@ -104,7 +76,7 @@ def test_ten_thousand_findings_are_listed_on_demand(show):
 
 def test_markup_under_test_stays_text(show):
     tab = show(hostile())
-    tab.locator(".grid td button").first.click()
+    tab.locator(".grid .lists").first.click()
     for summary in tab.locator("#list summary").all():
         summary.click()
     expect(tab.locator("#list .evidence")).to_have_count(4)

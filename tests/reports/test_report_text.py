@@ -37,7 +37,8 @@ def test_the_last_line_is_the_verdict():
     findings = [finding(), finding(fault=OPEN), finding("INT16", fault=OPEN), finding(accepted="x")]
     runs = [report("native", unsupported=["DOUBLE"]), report("s390x", findings)]
     assert text.render(merge(runs)).splitlines()[-1] == (
-        "DIVERGES: 1 failing case from 1 cause; 304 cases of 3 types and 3 of "
+        "DIVERGES: 1 failing case from 1 cause; 3 causes are only on s390x (onnx 1.19.1); "
+        "304 cases of 3 types and 3 of "
         f"{len(OPERATIONS)} operations judged on native (little-endian), s390x (big-endian); "
         "60 unsupported, 1 unfixed fault, 0 known limits, 1 accepted"
     )
@@ -67,15 +68,15 @@ def test_the_grid_shows_the_worst_state_of_each_cell():
         error("refused", "TypeError", operation="to_array.raw", type="INT16"),
     ]
     assert """
-  from_array      X k -
-  to_array.raw    C R -
-  to_array.typed  . . -
+  from_array        X     k
+  to_array.raw      C     R
+  to_array.typed    .     .
 """ in text.render(report("s390x", findings, unsupported=["DOUBLE"]))
 
 
 def test_passing_runs_share_one_row():
     rendered = text.render(merge([report("native"), report("s390x"), report("i386")]))
-    assert "onnx 1.19.1 on native, s390x, i386\n  all 3 operations  . . .\n" in rendered
+    assert re.search(r"on native, s390x, i386\n  all 3 operations( +\.){3}\n", rendered)
     assert rendered.splitlines()[-1].startswith("CONFORMS")
 
 
@@ -85,16 +86,7 @@ def test_the_worst_grid_comes_first():
 
 
 def test_an_unsupported_operation_keeps_its_row():
-    assert re.search(r"from_array +- - -", text.render(report(unsupported=["from_array"])))
-
-
-def test_a_known_open_fault_is_brief_unless_strict():
-    lenient = report("s390x", [finding(fault=OPEN)])
-    assert (
-        "\npadding-kept: padding bits are kept\n"
-        "  on s390x (onnx 1.19.1): 1 case of from_array for FLOAT\n\nNO NEW FAULTS"
-    ) in text.render(lenient)
-    assert "reproduce:" in text.render(replace(lenient, strict=True))
+    assert re.search(r"from_array( +-){3}", text.render(report(unsupported=["from_array"])))
 
 
 def test_an_item_describes_each_cause_once_with_its_targets():

@@ -5,7 +5,7 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
-from running import CHECKOUT, run_pytest
+from running import CHECKOUT, call, run_pytest
 
 from onnx_conformance.spec.types import TYPES
 
@@ -44,12 +44,12 @@ def test_verdicts_depend_on_the_seed_and_on_nothing_else(run):
     assert verdicts(run(*chosen, "--seed=1").report) != first
 
 
-def test_open_faults_fail_only_under_strict_and_rerun_shows_them_again(run, cli):
+def test_open_faults_fail_only_under_strict_and_rerun_shows_them_again(run):
     chosen = ("--type=UINT4", "--operation=model_container")
     assert run(*chosen).returncode == 0
     strict = run(*chosen, "--strict")
     assert strict.returncode == 1
-    assert cli(*shlex.split(strict.report["findings"][0]["rerun"])[1:]).returncode == 1
+    assert call(*shlex.split(strict.findings[0]["rerun"])).returncode == 1
 
 
 def test_a_type_that_the_table_lacks_fails_the_run(run):

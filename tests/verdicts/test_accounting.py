@@ -158,7 +158,7 @@ def test_a_checkout_runs_without_being_installed_and_says_how_to_rerun_it(tmp_pa
     chosen = ("--type=INT4", "--operation=checker", "--conformance-strict")
     done = run_pytest(*chosen, flags=["-S"], cwd=copy, variables={"PYTHONPATH": str(site)})
     assert done.returncode == 1, done.output
-    assert "rerun: pytest --conformance-operation=checker --conformance-type=INT4" in done.stdout
+    assert "pytest conformance/suite --conformance-operation=checker" in done.stdout
 
 
 @pytest.mark.parametrize("seed", range(10))

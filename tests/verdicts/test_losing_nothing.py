@@ -173,7 +173,7 @@ def test_a_path_outside_ascii_is_vendored_and_rerun(cli, tmp_path):
     done = run_pytest(
         folder, "--conformance-impl=mistaken:swaps", "--conformance-profile=quick", cwd=tmp_path
     )
-    command = re.search(r"rerun: pytest (.*)", done.stdout)[1]
+    command = re.search(r"rerun: .*?pytest (.*)", done.stdout)[1]
     again = call("sh", "-c", f"{shlex.quote(sys.executable)} -m pytest {command}", cwd=tmp_path)
     assert command.isascii()
     assert again.verdict.split(";")[0] == done.verdict.split(";")[0]

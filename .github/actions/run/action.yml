@@ -34,9 +34,9 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         INPUTS: ${{ toJSON(inputs) }}
-      run: '"$PYTHON" "$GITHUB_ACTION_PATH/steps.py" install'
+      run: 'bash "$GITHUB_ACTION_PATH/step" install'
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.install.outputs.cache }}
         key: ${{ steps.install.outputs.key }}
@@ -45,10 +45,12 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         INPUTS: ${{ toJSON(inputs) }}
-      run: '"$PYTHON" "$GITHUB_ACTION_PATH/steps.py" run'
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: 'bash "$GITHUB_ACTION_PATH/step" run'
     # A run that diverges has built its environments all the same.
     - if: ${{ !cancelled() && steps.run.outputs.built == 'true' && steps.cache.outputs.cache-hit != 'true' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.install.outputs.cache }}
         key: ${{ steps.install.outputs.key }}

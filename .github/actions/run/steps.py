@@ -24,6 +24,7 @@ CACHE = os.environ.setdefault("ONNX_CONFORMANCE_CACHE", str(WORK / "cache"))
 INPUTS = json.loads(os.environ["INPUTS"])
 TARGETS = INPUTS["target"].split()
 ARGUMENTS = shlex.split(INPUTS.get("arguments", ""))
+NEED_DEBIAN = ("--target", "--stack", "--with")
 
 
 def append(variable: str, text: str) -> None:
@@ -33,20 +34,38 @@ def append(variable: str, text: str) -> None:
 
 def install() -> int:
     venv.create(WORK / "venv", with_pip=True)
+    options = ["--disable-pip-version-check", "--no-warn-script-location"]
     pinned = ["-c", str(SOURCE / "constraints.txt"), f"{SOURCE}[onnx-ir,onnxruntime]"]
-    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", *pinned], check=True)
-    if shutil.which("apt-get") and not shutil.which("mmdebstrap"):
+    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", *options, *pinned], check=True)
+    has_keys = any(Path("/usr/share/keyrings").glob("debian-archive-keyring.*"))
+    needs_debian = TARGETS != ["native"] or any(a.startswith(NEED_DEBIAN) for a in ARGUMENTS)
+    if needs_debian and shutil.which("apt-get") and not (shutil.which("mmdebstrap") and has_keys):
         sudo = [] if os.geteuid() == 0 else ["sudo"]
         apt = [*sudo, "apt-get", "-qq", "-y", "--no-install-recommends"]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run([*apt, "install", "mmdebstrap", "debian-archive-keyring"], check=True)
     # The cache checks its own entries, so this key only decides when a new copy is uploaded.
-    deciding = [SOURCE / "constraints.txt", *sorted(SOURCE.glob("conformance/targets/*.py"))]
-    asked = [TARGETS, INPUTS.get("in-guest"), [a for a in ARGUMENTS if not a.startswith("--seed=")]]
+    recipes = [
+        *SOURCE.glob("conformance/targets/*.py"),
+        *SOURCE.glob("conformance/targets/*.cmake"),
+    ]
+    deciding = [SOURCE / "constraints.txt", *sorted(recipes)]
+    unseeded = [argument for argument in ARGUMENTS if not argument.startswith("--seed=")]
+    asked = [TARGETS, INPUTS.get("in-guest"), bool(INPUTS.get("compare")), unseeded]
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, deciding)) + repr(asked).encode())
     key = f"onnx-conformance-{platform.system()}-{platform.machine()}-{digest.hexdigest()[:16]}"
     append("GITHUB_OUTPUT", f"cache={CACHE}\nkey={key}")
     return 0
+
+
+def how_to_install() -> str:
+    """For a reader of the job's summary, whose own project does not have the suite."""
+    names = ("GITHUB_SERVER_URL", "ACTION_REPOSITORY", "ACTION_REF")
+    server, repository, ref = map(os.environ.get, names)
+    if not (server and repository and ref):
+        return ""
+    command = shlex.join(["pip", "install", f"git+{server}/{repository}@{ref}"])
+    return f"\nThe rerun commands need the suite:\n\n```sh\n{command}\n```\n"
 
 
 def run() -> int:
@@ -63,12 +82,14 @@ def run() -> int:
         arguments = ["exec", *targets, *ARGUMENTS, "--", *pytest, f"--report={report}"]
     else:
         arguments = ["run", *targets, f"--report={report}", *ARGUMENTS]
+    # So that the commands in the report name no folder of this runner.
+    os.environ["PATH"] = os.pathsep.join([os.path.dirname(PYTHON), os.environ["PATH"]])
     status = subprocess.call([*command, *arguments])
     if status in (0, 1):
         summary = subprocess.run(
             [*command, "report", report, "--format=markdown"], stdout=subprocess.PIPE, text=True
         )
-        append("GITHUB_STEP_SUMMARY", summary.stdout)
+        append("GITHUB_STEP_SUMMARY", summary.stdout + how_to_install())
         append("GITHUB_OUTPUT", f"built={str(os.path.isdir(CACHE)).lower()}")
     return 0 if status == 1 and INPUTS.get("fail-on-divergence") == "false" else status
 
