@@ -24,6 +24,7 @@ from ..summary.summary import Summary, summarise
 
 FOLDER = Path(__file__).with_name("templates")
 TITLE_END = ": ONNX conformance</title>"
+LONG_NAME = 28  # characters, which just fit a heading on a phone
 
 
 def render(report: Report) -> str:
@@ -73,9 +74,13 @@ def _text(text: str, limit: int = LIMIT) -> str:
     return "\n".join(lines(text, limit))
 
 
-def _breakable(name: str) -> Markup:
-    """A name that a narrow screen may break after a separator."""
-    return Markup("<wbr>").join(re.split(r"(?<=[./+])", _line(name)))
+def _breakable(text: str) -> Markup:
+    """Text that a narrow screen may break after a separator, or between the words of a long name."""
+    parts = []
+    for part in re.split(r"(?<=[./+:])(?=\w)", _line(text)):
+        is_long = re.search(rf"\w{{{LONG_NAME}}}", part)
+        parts += re.split(r"(?<=_)|(?<=[a-z])(?=[A-Z])", part) if is_long else [part]
+    return Markup("<wbr>").join(parts)
 
 
 def _line(text: str) -> str:

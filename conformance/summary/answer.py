@@ -31,7 +31,8 @@ class Answer:
 
 def answer(causes: list[Cause], comparison: Comparison) -> Answer:
     runs = comparison.report.runs
-    differences, remarks = {}, []
+    differences: dict[str, list[Difference]] = {}
+    remarks = []
     for indices in group(range(len(runs)), lambda index: library_key(runs[index])).values():
         library = library_of(runs[indices[0]])
         found = _differences(causes, indices, comparison)

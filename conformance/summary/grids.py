@@ -68,11 +68,13 @@ def grids(report: Report, sites: list[str]) -> list[Grid]:
             for library, members in group(runs, lambda run: library_of(report.runs[run])).items()
         )
         result.append(Grid(title, runs, rows))
-    return sorted(result, key=_worst_rank)
+    return sorted(result, key=_gravity)
 
 
-def _worst_rank(grid: Grid) -> int:
-    return min((_RANKS[state] for row in grid.rows.values() for state in row.values()), default=0)
+def _gravity(grid: Grid) -> tuple[int, int]:
+    """Low for a grid with a grave state, and then for one with many cells that do not pass."""
+    ranks = [_RANKS[state] for row in grid.rows.values() for state in row.values()]
+    return min(ranks, default=0), -sum(rank < _RANKS[Outcome.PASS] for rank in ranks)
 
 
 def _states(report: Report) -> list[dict[tuple[str, str], State]]:

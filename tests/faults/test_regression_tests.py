@@ -46,12 +46,12 @@ def test_the_calls_build_the_very_message_that_was_given(type):
     for kind, data in messages:
         code = serialised(kind, data)
         assert code.startswith(f"onnx.{kind}("), code
-        built = eval(code, NAMES)
+        built = wire.write(kind, wire.read(kind, eval(code, NAMES)))
         # A signalling NaN in a typed field passes through a host float, and so is only as long.
         if re.search(r"'<f[48]'\)\.tolist", code):
             assert len(built) == len(data)
         else:
-            assert wire.write(kind, wire.read(kind, built)) == data, code
+            assert built == data, code
 
 
 @pytest.mark.parametrize(
@@ -86,6 +86,7 @@ def outcomes(done):
 def test_on_s390x_they_fail_on_the_faulty_release_and_pass_on_the_fixed(release, cli, tmp_path):
     faulty = Stack(release, "s390x")
     done = faulty.run([], ["FLOAT", "INT64"])
+    done.report["findings"] = [f for f in done.findings if f["target"] == "s390x"]
     source = write_tests(cli, tmp_path, done.report)
     assert "onnx_conformance" not in source
     faults = {f["fault"]["id"]: f["fault"] for f in done.findings if not f["fault"]["limit"]}
@@ -126,4 +127,6 @@ def test_a_rerun_of_pytest_in_a_guest_goes_to_that_guest(cli, tmp_path):
     done = cli("exec", "--target=s390x", "--stack=debian", "--", "pytest", *suite, "-k", "golden")
     command = re.search(r"rerun: (.*)", done.stdout)[1]
     again = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
-    assert (again.returncode, "on s390x" in again.stdout) == (1, True), again.stdout + again.stderr
+    assert (again.returncode, "(big-endian)" in again.stdout) == (1, True), (
+        again.stdout + again.stderr
+    )

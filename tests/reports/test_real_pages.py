@@ -14,10 +14,11 @@ PHONE = {"width": 375, "height": 700}
 FOCUSED = "document.activeElement.getAttribute('aria-label')"
 # The words that a line ends within, other than after a separator.
 BROKEN_WORDS = """() => {
-  const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const broken = [], range = new Range();
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
+    if (!texts.currentNode.parentElement.checkVisibility()) continue;
     for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
-      const range = new Range();
       range.setStart(texts.currentNode, word.index);
       range.setEnd(texts.currentNode, word.index + word[0].length);
       if (range.getClientRects().length > 1) broken.push(word[0]);

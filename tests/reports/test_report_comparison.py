@@ -23,6 +23,11 @@ SCOPES = {
     "another fault there": (
         GOLDEN,
         [report("native", [finding(patterns=["padding"])])],
+        "everywhere, in different ways",
+    ),
+    "another fault in another case there": (
+        GOLDEN,
+        [report("native", [finding(patterns=["padding"], case="FLOAT/two")])],
         "only on s390x",
     ),
     "an ambiguous input there": (
