@@ -75,7 +75,7 @@ def _text(text: str, limit: int = LIMIT) -> str:
 
 
 def _breakable(text: str) -> Markup:
-    """Text that a narrow screen may break after a separator, or between the words of a long name."""
+    """Text that a narrow screen may break after a separator, or within a long name."""
     parts = []
     for part in re.split(r"(?<=[./+:])(?=\w)", _line(text)):
         is_long = re.search(rf"\w{{{LONG_NAME}}}", part)
