@@ -24,7 +24,8 @@ from onnx_conformance import strategies
 from onnx_conformance.targets.environments import prepare
 
 HERE = Path(__file__).parent.resolve()
-RUN = [sys.executable, "-m", "onnx_conformance", "run", "--target=s390x"]
+COMMAND = [sys.executable, "-m", "onnx_conformance"]
+RUN = [*COMMAND, "run", "--target=s390x"]
 PLAIN_ARRAYS = 14 * 100
 
 
@@ -33,7 +34,8 @@ def seconds(*command: object, cwd: Path = HERE.parent, **variables: str) -> floa
     done = subprocess.run(
         list(map(str, command)), cwd=cwd, env=os.environ | variables, capture_output=True, text=True
     )
-    if done.returncode not in ((0, 1) if "run" in command else (0,)):  # old releases diverge
+    may_diverge = "run" in command or "report" in command  # as old releases do
+    if done.returncode not in ((0, 1) if may_diverge else (0,)):
         sys.exit(done.stdout + done.stderr)
     return time.perf_counter() - began
 
@@ -78,6 +80,12 @@ def warm(scratch: Path) -> None:
         lambda: plain(sys.executable),
         lambda: seconds(sys.executable, *pytest, "-n2"),
     )
+    compare(
+        "One failing operation and type on s390x, against `import onnx` there",
+        "s",
+        lambda: seconds(*guest.command, "-c", "import onnx"),
+        lambda: seconds(*RUN, "--operation=transform.inline", "--type=FLOAT"),
+    )
     for shape in ((3, 4), (256, 256)):
         compare(
             f"Drawing FLOAT arrays of shape {shape}, against `hypothesis.extra.numpy`",
@@ -109,9 +117,43 @@ def large(scratch: Path) -> None:
         print(f"| {size} MiB of {name} | {taken:.2f} s | {host} MiB | {worker} MiB |", flush=True)
 
 
+def other_ways(scratch: Path) -> None:
+    """One run of each."""
+    [guest] = prepare(["s390x"], control=False, pytest=True)
+    old, report = "--with=onnx==1.16.1", scratch / "old.json"
+    seconds(*RUN, old, "--type=BOOL", "--operation=type_map")
+    seconds(*COMMAND, "vendor", scratch / "copy")
+    in_guest = ["exec", "--target=s390x", "--", "pytest", "-n2", "--pyargs", "onnx_conformance"]
+    commands = {
+        "onnx 1.16.1 on s390x and its control": [*RUN, old, f"--report={report}"],
+        "`report` on that, as text": [*COMMAND, "report", report],
+        "`report` on that, as HTML": [*COMMAND, "report", report, "--format=html"],
+        "Native `run`": [*COMMAND, "run"],
+        "A vendored copy, natively, without xdist": [sys.executable, "-m", "pytest", "copy"],
+        "`run --python` with the s390x guest": [*COMMAND, "run", f"--python={guest.command[0]}"],
+        "`pytest -n2` wholly in the guest": [*COMMAND, *in_guest],
+    }
+    print("| | Time |\n|---|---|")
+    for name, command in commands.items():
+        print(f"| {name} | {seconds(*command, cwd=scratch):.1f} s |", flush=True)
+
+
+def comparison(source: Path) -> None:
+    tests = [next(source.rglob(name)) for name in ("helper_test.py", "numpy_helper_test.py")]
+    command = ["--target=s390x", "--", "python", "-m", "pytest", "-p", "no:cacheprovider", *tests]
+    seconds(*COMMAND, "compare", *command, cwd=source)
+    print("| | On s390x alone | `compare` | Ratio |\n|---|---|---|---|")
+    compare(
+        "onnx's helper tests",
+        "s",
+        lambda: seconds(*COMMAND, "exec", *command, cwd=source),
+        lambda: seconds(*COMMAND, "compare", *command, cwd=source),
+    )
+
+
 def inspection(scratch: Path, model: Path) -> None:
     copy = shutil.copy(model, scratch / "copy.onnx")
-    inspect = [sys.executable, "-m", "onnx_conformance", "inspect"]
+    inspect = [*COMMAND, "inspect"]
     print("| | A script on onnx | `inspect` | Ratio |\n|---|---|---|---|")
     compare(
         f"`--against`, on {model.stat().st_size / 1e6:.0f} MB",
@@ -160,17 +202,22 @@ def checkout(scratch: Path, source: Path) -> None:
 
 
 def main() -> None:
-    parts = {"warm": warm, "large": large, "cold": cold}
+    parts = {"warm": warm, "large": large, "other-ways": other_ways, "cold": cold}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=[*parts, "checkout", "inspect"])
+    parser.add_argument(
+        "--only", action="append", choices=[*parts, "checkout", "compare", "inspect"]
+    )
     parser.add_argument("--model", type=Path, help="a model of some 90 MB, to time `inspect` on")
     parser.add_argument(
-        "--checkout", type=Path, help="onnx's source, to time an edit in a copy of it"
+        "--checkout",
+        type=Path,
+        help="onnx's source, to time its tests, and an edit in a copy of it",
     )
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each side would recompile at each start
     if options.checkout:
         parts["checkout"] = lambda scratch: checkout(scratch, options.checkout)
+        parts["compare"] = lambda scratch: comparison(options.checkout.resolve())
     if options.model:
         parts["inspect"] = lambda scratch: inspection(scratch, options.model.resolve())
     for name, part in parts.items():
