@@ -35,10 +35,9 @@ def bits_from_array(type: ElementType, array: np.ndarray) -> bytes | list[bytes]
     if type is STRING:
         return [_utf8(text) for text in array.ravel().tolist()]
     words = array.ravel().view(_UNSIGNED[array.dtype.byteorder, type.width])
-    words = words.astype(_UNSIGNED[">", type.width])
     if type.packed and not type.format:
-        words &= type.mask  # the unused bits of a sub-byte integer mean nothing
-    return words.tobytes()
+        words = words & type.mask  # the unused bits of a sub-byte integer mean nothing
+    return words.astype(_UNSIGNED[">", type.width], copy=False).tobytes()
 
 
 def _utf8(element: object) -> bytes:

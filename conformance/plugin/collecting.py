@@ -81,8 +81,14 @@ class Collecting:
             subjects = self._schedule.conductor.subjects
             identities = [Identity(s.target, s.greeting, s.checkout) for s in subjects]
             self._unsent = [Selection(identities, trials)]
-            if not self._shares_the_run:  # else it is not known which tests come here
+            if not self._shares_the_run:  # else only the next test is ever known
                 self._schedule.expect(trials)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        if self._schedule and self._shares_the_run and isinstance(item, RuleItem):
+            known = [each.trial for each in (item, nextitem) if isinstance(each, RuleItem)]
+            self._schedule.expect(known)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(

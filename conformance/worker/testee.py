@@ -79,8 +79,8 @@ class Testee:
 
     def _answer(self, function: Callable[..., object], case: dict[str, Any]) -> dict[str, object]:
         inputs: list[object] = []
-        arguments = {name: self._built(value, inputs) for name, value in case.items()}
-        before = [_state(given) for given in inputs]
+        arguments = self._built(case, inputs)
+        before = list(map(_state, inputs))
         answer: dict[str, object]
         try:
             result = function(**arguments)
@@ -92,28 +92,30 @@ class Testee:
             answer = {"error": f"{type(error).__name__}: {error}"}
         else:
             answer = {"result": self._plain(result)}
-        if [_state(given) for given in inputs] != before:
+        if inputs and list(map(_state, inputs)) != before:
             answer["changed"] = True
         return answer
 
     def _is_adapter_file(self, path: str) -> bool:
         return path in self._files or path.startswith(_BUILT_IN_FOLDER)
 
-    def _built(self, value: object, inputs: list[object]) -> object:
-        """An argument with real arrays in it. Each is added to `inputs`."""
-        if isinstance(value, list):
-            return [self._built(item, inputs) for item in value]
-        if not isinstance(value, dict):
-            return value
-        if "bits" not in value:
-            return {key: self._built(item, inputs) for key, item in value.items()}
-        inputs.append(self._bridge.build(value))
-        return inputs[-1]
+    def _built(self, value: Any, inputs: list[object]) -> Any:
+        """A request's list or dict, with real arrays put into it. Each is added to `inputs`."""
+        is_dict = type(value) is dict
+        if is_dict and "bits" in value:
+            inputs.append(self._bridge.build(value))
+            return inputs[-1]
+        for key, item in value.items() if is_dict else enumerate(value):
+            if type(item) in (dict, list):
+                value[key] = self._built(item, inputs)
+        return value
 
     def _plain(self, value: object) -> object:
-        if isinstance(value, (np.ndarray, np.generic)) and not isinstance(value, bytes):
+        if isinstance(value, bytes):
+            return value
+        if isinstance(value, (np.ndarray, np.generic)):
             return self._bridge.describe(value)
-        if isinstance(value, (bytes, str, int, type(None))):
+        if isinstance(value, (str, int, type(None))):
             return value
         if isinstance(value, (list, tuple)):
             return [self._plain(item) for item in value]
