@@ -62,7 +62,9 @@ def _contents(vectors_only: bool) -> dict[str, bytes]:
             contents[name.removeprefix("golden/")] = content
     if not vectors_only:
         contents[f"{PACKAGE}/conftest.py"] = CONFTEST
-    licence = importlib.metadata.distribution("onnx-conformance").read_text("licenses/LICENSE")
+    # In a clone, the first that is found may be an egg-info folder, which has none.
+    installed = importlib.metadata.distributions(name="onnx-conformance")
+    licence = next(filter(None, (each.read_text("licenses/LICENSE") for each in installed)), None)
     assert licence, "the installed package has no licence file"
     return contents | {"LICENSE": licence.encode(), ".gitattributes": b"* text eol=lf\n"}
 

@@ -199,3 +199,10 @@ def test_a_copy_holds_only_what_it_can_reach(project):
                 for target in (module, *(module / alias.name for alias in node.names)):
                     pending += [target.with_suffix(".py"), target / "__init__.py"]
     assert set(package.rglob("*.py")) - reached == set()
+
+
+def test_vendoring_works_beside_the_metadata_that_a_clone_has(cli, tmp_path):
+    (tmp_path / "onnx_conformance.egg-info").mkdir()
+    (tmp_path / "onnx_conformance.egg-info/PKG-INFO").write_text("Name: onnx-conformance\n")
+    assert cli("vendor", "copy").returncode == 0
+    assert "Apache" in (tmp_path / "copy/LICENSE").read_text()

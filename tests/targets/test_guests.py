@@ -183,3 +183,12 @@ def test_other_releases_on_s390x_and_natively(requirement):
     for environment in prepare(["s390x"], [requirement]):
         assert environment.versions[name] == version
         check(environment)
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize("target", ["aarch64", "i386"], ids=["from wheels", "cross-compiled"])
+def test_debian_13_can_take_the_place_of_debian_12(run, target):
+    variables = {"ONNX_CONFORMANCE_DEBIAN_RELEASE": "trixie"}
+    done = run(f"--target={target}", "--type=FLOAT", "--profile=quick", variables=variables)
+    assert done.returncode == 0, done.output
+    assert done.report["runs"][-1]["versions"]["python"].startswith("3.13.")
