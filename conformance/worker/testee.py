@@ -34,7 +34,7 @@ class Testee:
         self._bridge.prove()
 
     def warm_up(self) -> None:
-        """Do now what the library would otherwise do at its first use."""
+        """Have a built-in adapter do now what its library would do at its first use."""
         if hasattr(self._adapter, "warm_up"):
             self._adapter.warm_up()
 
