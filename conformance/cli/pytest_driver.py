@@ -108,8 +108,9 @@ def run_pytest(preparation: Preparation, launched: list[Launched], extra: list[s
                 quiet.enter_context(redirect_stdout(chatter))
                 quiet.enter_context(progress.showing("running", driver.state))
             status = pytest.main(arguments, plugins=[driver])
-    if status == pytest.ExitCode.INTERNAL_ERROR or not driver.report:
-        show(chatter.getvalue().strip())
+    said = chatter.getvalue().strip()
+    if said and (status == pytest.ExitCode.INTERNAL_ERROR or not driver.report):
+        show(said)
     if report := driver.report:
         show(text.render(report, saved=lambda: _saved(report, driver.settings.report)))
         return report.exit_code

@@ -17,6 +17,11 @@ LONGEST_LIST = 64  # elements
 _BY_CODE = {type.code: type for type in TYPES.values()}
 _TYPE_FIELDS = ("data_type", "key_type")
 _FLOATS = {"float": FLOAT, "double": DOUBLE}
+_STRUCT_LETTERS = {
+    ("int", 1): "b", ("int", 2): "h", ("int", 4): "i", ("int", 8): "q",
+    ("uint", 1): "B", ("uint", 2): "H", ("uint", 4): "I", ("uint", 8): "Q",
+    ("float", 2): "e", ("float", 4): "f", ("float", 8): "d",
+}  # fmt: skip
 # The two enums share names and numbers.
 _LOCATIONS = ("DEFAULT", "EXTERNAL")
 _ATTRIBUTE_TYPES = {number: name for name, number in ENUMS.items() if name not in _LOCATIONS}
@@ -105,24 +110,22 @@ def _floats(type: ElementType, entries: np.ndarray) -> str:
 
 
 def _raw_data(type: ElementType | None, raw: bytes) -> str:
-    """By value where that loses nothing, and else by bit pattern."""
+    """By value where that loses nothing, and else by bit pattern.
+
+    Not through NumPy, which would hand that array's memory to a reader that fails to fill its own.
+    """
     width = type.width if type else 0
     if not (type and width and 0 < len(raw) <= LONGEST_LIST * width) or len(raw) % width:
         return bytes_literal(raw)
-    values = _plain_values(type, raw)
+    values, letter = _plain_values(type, raw), _STRUCT_LETTERS.get((type.kind, width))
     if values is None:
-        patterns = np.frombuffer(raw, f"<u{width}").tolist()
-        return f"np.array({list_of(map(hex, patterns))}, '<u{width}').tobytes()"
-    return f"np.array({list_of(values)}, {_little_endian(type)!r}).tobytes()"
+        values = list(map(hex, np.frombuffer(raw, f"<u{width}").tolist()))
+        letter = _STRUCT_LETTERS["uint", width]
+    return call("struct.pack", f"'<{len(values)}{letter}'", *values)
 
 
 def _plain_values(type: ElementType, raw: bytes) -> list[str] | None:
     if not type.in_numpy or type.kind == "bool" or len(raw) > LONGEST_LIST * type.width:
         return None
-    values = np.frombuffer(raw, _little_endian(type)).tolist()
+    values = np.frombuffer(raw, f"<{type.kind[0]}{type.width}").tolist()
     return list(map(repr, values)) if all(map(math.isfinite, values)) else None
-
-
-def _little_endian(type: ElementType) -> str:
-    """Such as "<f4": the dtype of one lane."""
-    return f"<{type.kind[0]}{type.width}"

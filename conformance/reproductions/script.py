@@ -28,6 +28,7 @@ _IMPORTS = {
     "np": "import numpy as np",
     "onnx": "import onnx",
     "pickle": "import pickle",
+    "struct": "import struct",
     "zlib": "import zlib",
 }
 

@@ -35,6 +35,7 @@ class Schedule:
             # A time-out can strike anywhere, and then no answer is sure to meet its own case.
             self._expected.clear()
             self._begun.clear()
+            self._calls = 0
             for subject in self.conductor.subjects:
                 subject.link.reset()
             raise

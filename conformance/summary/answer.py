@@ -74,9 +74,8 @@ def _differences(
 
 
 def _why_alone(run: Run, site: str, runs: list[Run]) -> str:
-    elsewhere = [
-        r for r in runs if r.implementation == run.implementation and r.target != run.target
-    ]
+    same_library = [other for other in runs if other.implementation == run.implementation]
+    elsewhere = [other for other in same_library if other.target != run.target]
     if elsewhere:
         return f"it ran only on {site}, and {elsewhere[0].target} had {library_of(elsewhere[0])}"
     lacking = "no big-endian target" if run.byteorder == "little" else "no little-endian control"

@@ -146,9 +146,9 @@ def _family(finding: Finding) -> str:
 
 
 def _complexity(finding: Finding) -> tuple[bool, bool, bool, bool, int, bool, str]:
-    """An example shows bytes if any does, and such that one can see where each has gone."""
-    octets = finding.expected.hex.split() if finding.expected else []
-    too_alike = len(set(octets)) < min(len(octets), 3)
+    """An example shows bytes if any does, and best such that each of them differs."""
+    due, found = (each.hex.split() if each else [] for each in (finding.expected, finding.actual))
+    some_stay = any(a == b for a, b in zip(due, found, strict=False))
     generated, empty = finding.inputs != Inputs.GOLDEN, finding.elements == 0
     unfamiliar = finding.type != "FLOAT"
-    return not octets, generated, empty, too_alike, finding.elements, unfamiliar, finding.operation
+    return not due, generated, empty, some_stay, finding.elements, unfamiliar, finding.operation

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import struct
 import subprocess
 import sys
 import zlib
@@ -22,7 +23,7 @@ from onnx_conformance.runner.trials import trials_of
 from onnx_conformance.spec import wire
 from onnx_conformance.spec.schema import SCHEMA
 
-NAMES = {"np": np, "onnx": onnx, "base64": base64, "zlib": zlib}
+NAMES = {"np": np, "onnx": onnx, "base64": base64, "struct": struct, "zlib": zlib}
 
 
 def messages_of(type):

@@ -89,7 +89,7 @@ def test_filters_and_findings_survive_reload_and_back(tab):
 
 def test_the_hex_view_has_all_four_bytes_of_a_swap_that_is_too_wide(show, old_onnx):
     cause = show(old_onnx).locator("#cause-narrow-swapped-as-float32")
-    assert cause.locator(".hex tr:first-child td:not(.values)").count() == 4
+    expect(cause.locator(".hex tr:first-child mark")).to_have_count(4)
     expect(cause.locator(".signs th")).to_have_text("moved")
 
 

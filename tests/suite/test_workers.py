@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from running import IMPLEMENTATIONS
 
-from onnx_conformance.runner.links import CRASHES_IN_A_ROW
+from onnx_conformance.runner.workers import CRASHES_IN_A_ROW
 
 GOLDEN = ("--type=INT8", "--", "-k", "golden")
 
@@ -72,7 +72,7 @@ def test_a_library_that_always_crashes_is_not_restarted_for_ever(run):
 def test_a_worker_that_cannot_start_is_exit_2_with_the_cause(run, option, cause, processes):
     done = run(option, "--", processes)
     assert done.returncode == 2
-    assert cause in " ".join(done.stdout.split())
+    assert cause in done.output
 
 
 @pytest.mark.parametrize("processes", ["-n0", "-n2"])

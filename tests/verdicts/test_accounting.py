@@ -79,7 +79,8 @@ def test_a_run_that_stops_early_is_incomplete(project, cli, run, arguments, conf
 
 @pytest.mark.parametrize("seconds", [0.02, 0.05, 0.08, 0.12])
 def test_a_timeout_in_the_first_generated_test_is_no_divergence(project, seconds):
-    done = run_pytest(f"--timeout={seconds}", "vendored", "-k", "generated and INT16", cwd=project)
+    chosen = ("--conformance-profile=default", "-k", "generated and INT16")
+    done = run_pytest(f"--timeout={seconds}", "vendored", *chosen, cwd=project)
     assert done.returncode == 2, done.output
     assert done.verdict.startswith("COULD NOT RUN")
 
