@@ -23,11 +23,11 @@ from ..tensor_files.byte_order import Order, weigh
 from ..tensor_files.differences import Difference, between
 from ..tensor_files.opening import DataFiles, TensorFile, open_file
 from .attempts import Attempt
+from .rounding import differ_by_rounding
 
 ROUNDED = "Tensors that differ only in the last places, as processors round differently"
 VARYING = "Tensors that differ from run to run anyway"
 OTHER_FILES = "Files that differ, and hold no tensors that could be compared"
-LAST_PLACES = 4  # units of the last place, at the size of a tensor's largest element
 _COULD_BE_ROUNDING = (UNEXPLAINED, "nan-payload", "zero-sign")
 _BY_DTYPE = {type.dtype: type for type in TYPES.values() if type.in_numpy}
 
@@ -137,11 +137,7 @@ def _is_rounding(difference: Difference, good: TensorFile, other: TensorFile, na
     # The whole of both, since a large tensor is diagnosed on a part.
     tensors = [decode(file.tensors[name], file.data) for file in (good, other)]
     due, found = (numbers(type, (t if isinstance(t, Tensor) else t.values).words) for t in tensors)
-    if due.shape != found.shape:
-        return False
-    scale = np.abs(due[np.isfinite(due)]).max(initial=0)
-    tolerance = LAST_PLACES * scale * 2.0**-type.format.mantissa
-    return bool(np.isclose(found, due, rtol=0, atol=tolerance, equal_nan=True).all())
+    return due.shape == found.shape and differ_by_rounding(type.format, due, found)
 
 
 def _only_one_is_swapped(difference: Difference) -> bool:

@@ -100,6 +100,7 @@ WRITER = """
     tensor("host_noise", noise.tobytes())
     np.save(f"{out}/same.npy", weights)
     np.save(f"{out}/rounded.npy", np.nextafter(weights, 9) if big else weights)
+    np.save(f"{out}/masked.npy", np.array([-1e9, 3 if big else 1], "f4"))
     if big:
         np.save(f"{out}/extra.npy", weights)
 """
@@ -124,6 +125,7 @@ def test_written_files_are_compared_and_a_project_comes_along(tmp_path):
         "extra.npy": "Output that differs on s390x",
         "host.pb: the tensor": "Output that differs on s390x",
         "host_noise.pb: the tensor": "Output that differs on s390x",
+        "masked.npy: the array": "Output that differs on s390x",
         "noise.pb: the tensor": "Tensors that differ from run to run anyway",
         "rounded.npy: the array": "Tensors that differ only in the last places",
     }
