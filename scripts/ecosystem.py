@@ -57,10 +57,8 @@ def compare(libraries: dict[str, str], options: list[str]) -> dict[str, Observat
         command = [sys.executable, "-m", "onnx_conformance", "compare", "--target=s390x", *options]
         tests = ["python", "-m", "pytest", "--noconftest", "--rootdir=.", "-c/dev/null"]
         tests += ["-pno:cacheprovider", *map(file_of, libraries)]
-        if subprocess.call([*command, f"--report={report}", "--", *tests], cwd=CHECKS) not in (
-            0,
-            1,
-        ):
+        status = subprocess.call([*command, f"--report={report}", "--", *tests], cwd=CHECKS)
+        if status not in (0, 1):
             sys.exit("A comparison had no verdict, so the page is left as it is.")
         observations = load(report).studies[0].observations
     # A library that did not import, or a test that was skipped, has shown nothing.

@@ -89,13 +89,12 @@ def types_of(rule: Rule) -> str:
 
 def rule_row(rule: Rule) -> list[str]:
     source = f"*Our inference* from {rule.source}" if rule.inferred else rule.source
+    samples = rule.sampling.description if rule.takes_samples else "its own"
     return [
         f"`{rule.name}`<br>{source}: {' '.join(paragraphs(rule.function))}",
         code([operation.id for operation in rule.operations]),
         types_of(rule),
-        rule.sampling.description
-        if rule.takes_samples
-        else "its own" + " (deep profile)" * rule.deep_only,
+        f"{samples} (deep profile)" if rule.deep_only else samples,
     ]
 
 
@@ -114,13 +113,17 @@ def rules_page() -> str:
     return page
 
 
+def argument(parameter: inspect.Parameter) -> str:
+    # A piece is how a rule gives a model. An adapter gets the whole of it.
+    declared = f"{parameter.name}: {parameter.annotation.replace(' | Piece', '')}"
+    if parameter.default is parameter.empty:
+        return declared
+    return f"{declared} = {parameter.default!r}"
+
+
 def operation_row(operation: Operation) -> list[str]:
     signature = operation.signature
-    arguments = [
-        # A piece is how a rule gives a model. An adapter gets the whole of it.
-        str(parameter).replace("'", "").replace(" | Piece", "")
-        for parameter in signature.parameters.values()
-    ]
+    arguments = list(map(argument, signature.parameters.values()))
     result = signature.return_annotation.removeprefix("Call[").removesuffix("]")
     task = " ".join(paragraphs(operation.declaration))
     return [f"`{operation.id}`", code(arguments), f"`{result}`", task]

@@ -24,7 +24,7 @@ onnx-conformance report s390x.json --cause inliner-drops-defaults
 def item(entry: Entry) -> str:
     sentences = [f"`{entry.id}`{', a limit' if entry.limit else ''}: {entry.cause}"]
     if entry.since != "0":
-        sentences.append(f"Since onnx {entry.since}.")
+        sentences.append(f"Since {entry.package or 'onnx'} {entry.since}.")
     if entry.byteorder:
         sentences.append(f"Only on {entry.byteorder}-endian hosts.")
     text = " ".join(sentences)

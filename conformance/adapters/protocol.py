@@ -25,4 +25,4 @@ class Adapter(Protocol):
 
     @property
     def operations(self) -> Mapping[str, Callable[..., object]]:
-        """A function for each operation id. docs/adapters.md has their signatures."""
+        """A function for each operation id. docs/operations.md has their signatures."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from ..common.wording import count
 from ..errors import CannotRun
@@ -28,7 +29,12 @@ from ..spec.tensor import Tensor
 from ..tensor_files.opening import TensorFile
 
 LARGEST = 3 * 2**24  # bytes that are sent of one tensor; a whole number of elements of any type
-Way = tuple[str, dict[str, object], Expected]  # an operation, its arguments, and what is due
+
+
+class Way(NamedTuple):
+    operation: str
+    arguments: dict[str, object]
+    expected: Expected
 
 
 def read_by(settings: Settings, file: TensorFile) -> tuple[list[Observation], str]:
@@ -53,7 +59,8 @@ def _read(subject: Subject, label: str, file: TensorFile) -> Iterator[Observatio
     for name, message in file.dense_parts().items():
         try:
             tensor = _first_part(message, file)
-            ways = [w for w in _ways(tensor, message) if subject.offers(w[0], tensor.type.name)]
+            type = tensor.type.name
+            ways = [way for way in _ways(tensor, message) if subject.offers(way.operation, type)]
             reason = f"no operation reads a {tensor.type} that is stored as this is"
         except MalformedTensor:
             ways, reason = [], "it is malformed"
@@ -64,7 +71,7 @@ def _read(subject: Subject, label: str, file: TensorFile) -> Iterator[Observatio
             continue
         operation, arguments, expected = ways[0]
         [answer] = subject.link.ask(Request(operation, [arguments]))
-        widened = tensor.type.name in subject.greeting.widened
+        widened = type in subject.greeting.widened
         for mismatch in judge(Requirement(expected=expected), answer, widened).mismatches[:1]:
             pattern = mismatch.patterns[0]
             yield Observation(
@@ -100,7 +107,10 @@ def _ways(tensor: Tensor, message: Message) -> list[Way]:
     serialised = wire.write("TensorProto", held["w"])
     if data:
         return [
-            ("external.lazy", {"message": serialised, "files": data}, {"first": due}),
-            ("runtime.external.initializer", run, [due]),
+            Way("external.lazy", {"message": serialised, "files": data}, {"first": due}),
+            Way("runtime.external.initializer", run, [due]),
         ]
-    return [(f"to_array.{form}", {"message": serialised}, due), ("runtime.initializer", run, [due])]
+    return [
+        Way(f"to_array.{form}", {"message": serialised}, due),
+        Way("runtime.initializer", run, [due]),
+    ]

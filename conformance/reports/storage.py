@@ -73,9 +73,8 @@ def merge(reports: Iterable[Report]) -> Report:
     merged = Report([], [], [])
     for report in reports:
         offset, errors = len(merged.runs), report.errors
-        if not (
-            report.runs or report.studies or errors
-        ):  # such a job must not disappear among those that ran
+        # Such a job must not disappear among those that ran.
+        if not (report.runs or report.studies or errors):
             errors = [_NO_RUNS]
         merged = Report(
             runs=merged.runs + report.runs,

@@ -10,13 +10,12 @@ import numpy as np
 
 from ..spec import wire
 from ..spec.schema import ENUMS, SCHEMA, Field, Message
-from ..spec.types import DOUBLE, FLOAT, TYPES, ElementType
+from ..spec.text import FLOAT_KINDS
+from ..spec.types import FLOAT, TYPES_BY_CODE, ElementType
 from .code import bytes_literal, call, list_of
 
 LONGEST_LIST = 64  # elements
-_BY_CODE = {type.code: type for type in TYPES.values()}
 _TYPE_FIELDS = ("data_type", "key_type")
-_FLOATS = {"float": FLOAT, "double": DOUBLE}
 _STRUCT_LETTERS = {
     ("int", 1): "b", ("int", 2): "h", ("int", 4): "i", ("int", 8): "q",
     ("uint", 1): "B", ("uint", 2): "H", ("uint", 4): "I", ("uint", 8): "Q",
@@ -63,7 +62,7 @@ def _value_info(message: Message) -> str:
 def _field(field: Field, message: Message) -> str:
     value = message[field.name]
     if field.name == "raw_data":
-        return _raw_data(_BY_CODE.get(message.get("data_type", 0)), value)
+        return _raw_data(TYPES_BY_CODE.get(message.get("data_type", 0)), value)
     if field.packed:
         return _entries(field, value)
     if field.repeated:
@@ -86,12 +85,12 @@ def _value(field: Field, value: Any) -> str:
 
 
 def _type(code: int) -> str:
-    return f"onnx.TensorProto.{_BY_CODE[code]}" if code in _BY_CODE else str(code)
+    return f"onnx.TensorProto.{TYPES_BY_CODE[code]}" if code in TYPES_BY_CODE else str(code)
 
 
 def _entries(field: Field, entries: np.ndarray) -> str:
-    if field.kind in _FLOATS:
-        return _floats(_FLOATS[field.kind], entries)
+    if field.kind in FLOAT_KINDS:
+        return _floats(FLOAT_KINDS[field.kind], entries)
     numbers = entries if field.kind == "uint64" else entries.view(np.int64)
     if len(numbers) <= LONGEST_LIST:
         return list_of(map(str, numbers.tolist()))

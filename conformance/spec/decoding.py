@@ -12,11 +12,10 @@ from .schema import ENUMS, PAYLOAD_FIELDS, Message
 from .sparse import Sparse
 from .storage import entry_count, from_entries, from_raw, raw_size
 from .tensor import Tensor
-from .types import STRING, TYPES, ElementType
+from .types import STRING, TYPES_BY_CODE, ElementType
 from .values import numbers
 from .wire import Buffer
 
-_BY_CODE = {type.code: type for type in TYPES.values()}
 MOST_DIMS = 32  # as in NumPy 1
 _LONGEST_NUMBER = 20  # digits of an offset or a length
 
@@ -59,9 +58,9 @@ def external_bytes(message: Message, files: Mapping[str, Buffer], due: int) -> B
 
 def header_of(message: Message) -> tuple[ElementType, tuple[int, ...]]:
     code = message.get("data_type", 0)
-    if code not in _BY_CODE:
+    if code not in TYPES_BY_CODE:
         raise MalformedTensor(f"its data_type is {code}, which is no element type")
-    return _BY_CODE[code], _dims(message)
+    return TYPES_BY_CODE[code], _dims(message)
 
 
 def raw_bytes(message: Message, files: Mapping[str, Buffer]) -> Buffer | None:

@@ -16,7 +16,7 @@ from .tensor import Words
 from .types import DOUBLE, FLOAT
 from .values import from_values, numbers
 
-_FLOATS = {"float": FLOAT, "double": DOUBLE}
+FLOAT_KINDS = {"float": FLOAT, "double": DOUBLE}  # by the kind of a field
 _JSON_FLOATS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 QUOTED = r'"(?:[^"\\]|\\[\s\S])*"'
 _TOKEN = re.compile(rf"{QUOTED}|[{{}}]|[^\s:{{}}\"]+")
@@ -24,17 +24,19 @@ _TOKEN = re.compile(rf"{QUOTED}|[{{}}]|[^\s:{{}}\"]+")
 
 def spell(field: Field, entries: Words) -> list[str]:
     """The entries of a packed field in decimal, exactly."""
-    if field.kind in _FLOATS:
-        return [repr(value) for value in numbers(_FLOATS[field.kind], entries).tolist()]
+    if field.kind in FLOAT_KINDS:
+        return [repr(value) for value in numbers(FLOAT_KINDS[field.kind], entries).tolist()]
     if field.kind != "uint64":
         entries = entries.view(np.int64)
     return [str(number) for number in entries.tolist()]
 
 
 def unspell(field: Field, spelled: list[str]) -> Words:
-    if field.kind in _FLOATS:
+    if field.kind in FLOAT_KINDS:
         with np.errstate(over="ignore"):
-            values = from_values(_FLOATS[field.kind], np.array([float(text) for text in spelled]))
+            values = from_values(
+                FLOAT_KINDS[field.kind], np.array([float(text) for text in spelled])
+            )
         return values.words.astype(np.uint64)
     return np.array([int(text) % 2**64 for text in spelled], np.uint64)
 
@@ -55,7 +57,7 @@ def _json_tree(kind: str, message: Message) -> dict[str, Any]:
     def leaf(field: Field, value: Any) -> Any:
         if field.kind in SCHEMA:
             return _json_tree(field.kind, value)
-        if field.kind in _FLOATS:
+        if field.kind in FLOAT_KINDS:
             return _JSON_FLOATS.get(value) or float(value)
         if field.kind == "bytes":
             return base64.b64encode(value).decode()

@@ -129,6 +129,7 @@ _ROWS = (
 )
 # fmt: on
 TYPES = {row.name: row for row in _ROWS}
+TYPES_BY_CODE = {row.code: row for row in _ROWS}
 BOOL = TYPES["BOOL"]
 DOUBLE = TYPES["DOUBLE"]
 FLOAT = TYPES["FLOAT"]

@@ -41,7 +41,9 @@ def make(
     outcomes: Mapping[str, Words],
 ) -> None:
     stored = {
-        label: TensorProtoOf(given.result(type, words), True, given.tensor, form="typed")
+        label: TensorProtoOf(
+            given.result(type, words), any_nan=True, cast_from=given.tensor, form="typed"
+        )
         for label, words in outcomes.items()
     }
     values = Array(given.tensor)

@@ -134,9 +134,8 @@ def test_each_kind_of_dict_is_stored(write: WriteMap, type: ElementType) -> None
         given = [Array(keys[key], "scalar") for key in order]
         widened = Map(Tensor.of(INT64, [2], order), [tensor, tensor])
         call = write(value={"keys": given, "values": as_argument(widened.values)}).named(name)
-        call.may_refuse("keys of two widths").must_return(
-            Serialised("MapProto", as_stored(widened))
-        )
+        call.may_refuse("keys of two widths")
+        call.must_return(Serialised("MapProto", as_stored(widened)))
 
 
 @rule(stated_in=MAP_PROTO)

@@ -60,10 +60,8 @@ def test_moving_data_keeps_every_tensor(save: SaveWithExternalData, placed: Plac
     A save over the files that the model came from may be refused.
     """
     question = refusal_question(placed.placement)
-    call = save(files=placed, location="model.data", threshold=0, same_folder=False).named(
-        "another-folder"
-    )
-    call.may_refuse(question).must_return(Keeps(placed))
+    call = save(files=placed, location="model.data", threshold=0, same_folder=False)
+    call.named("another-folder").may_refuse(question).must_return(Keeps(placed))
     call = save(files=placed, location=SHARED, threshold=32, same_folder=True).named("same-folder")
     call.may_refuse(question or "a save over an earlier one").must_return(Keeps(placed))
 

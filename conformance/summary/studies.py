@@ -19,11 +19,8 @@ def notes(studies: list[Study]) -> dict[str, list[Note]]:
         for heading, members in group(ordered, lambda each: each.heading).items():
             title = f"{heading} ({study.subject})" if len(studies) > 1 else heading
             # Each failure of a test is news. Tensors come by the hundred, and fail alike.
-            shown = (
-                len(members)
-                if study.command == "compare" and not members[0].pattern
-                else MOST_IN_FULL
-            )
+            are_tests = study.command == "compare" and not members[0].pattern
+            shown = len(members) if are_tests else MOST_IN_FULL
             section = found.setdefault(title, [])
             section += map(_note, members[:shown])
             if rest := [each.subject for each in members[shown:]]:

@@ -157,9 +157,8 @@ def _fold(grid: Grid) -> dict[str, dict[str, State]]:
         alike = [operation for operation in all_of(outcome) if operation in rows]
         if len(alike) > 1:
             merged = {name: state for each in alike for name, state in rows.pop(each).items()}
-            rows[f"{len(alike)} {noun} operations" if rows else f"all {len(alike)} operations"] = (
-                merged
-            )
+            label = f"{len(alike)} {noun} operations" if rows else f"all {len(alike)} operations"
+            rows[label] = merged
     return rows
 
 

@@ -42,16 +42,8 @@ async def provide(tree: Path) -> Project:
             (copy / ".git").symlink_to(tree / ".git")
         options = ["--no-deps", "--no-compile", "--no-input", "--no-user", f"--target={job.folder}"]
         variables = os.environ | {"GIT_OPTIONAL_LOCKS": "0"}
-        await job.run(
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            *options,
-            copy,
-            step="running pip",
-            env=variables,
-        )
+        pip = [sys.executable, "-m", "pip", "install"]
+        await job.run(*pip, *options, copy, step="running pip", env=variables)
         [built] = metadata.distributions(path=[str(job.folder)])
         if "-none-any" not in (built.read_text("WHEEL") or ""):
             raise CannotRun(f"--with {tree}: it has compiled code, and only onnx's is cross-built.")

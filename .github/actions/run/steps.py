@@ -69,10 +69,8 @@ def how_to_install() -> str:
 
 
 def run() -> int:
-    command, report = (
-        [PYTHON, "-m", "onnx_conformance"],
-        INPUTS.get("report", "onnx-conformance.json"),
-    )
+    command = [PYTHON, "-m", "onnx_conformance"]
+    report = INPUTS.get("report", "onnx-conformance.json")
     targets = [f"--target={target}" for target in TARGETS]
     if INPUTS.get("compare"):
         own = shlex.split(INPUTS["compare"])
