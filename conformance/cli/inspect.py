@@ -43,7 +43,7 @@ def _study(options: argparse.Namespace) -> Study:
     except MalformedTensor as error:  # those of the file itself are observations
         raise CannotRun(f"{options.against} is no good copy, since of a tensor {error}.") from None
     observations = examination.observations
-    conclusions = [conclusion(examination, has_good_copy=good is not None)]
+    conclusions = [conclusion(examination)]
     if options.target or options.impl or options.requirement or options.python or options.stack:
         # Only here, since the runner takes longer to import than a model to inspect.
         from ..inspecting.reading import read_by

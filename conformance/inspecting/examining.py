@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..common.grouping import group
 from ..common.wording import count
 from ..judge.mismatch import Excerpt
+from ..judge.patterns import PREDICTIONS
 from ..reports.model import Observation
 from ..spec.decoding import MalformedTensor, decode, header_of, raw_bytes
 from ..spec.messages import is_sparse
@@ -28,6 +29,7 @@ SHOWN = 3  # elements
 @dataclass
 class Examination:
     file: TensorFile
+    good: TensorFile | None
     observations: list[Observation] = field(default_factory=list)
     evidence: dict[str, Evidence] = field(default_factory=dict)  # for each tensor that was weighed
     patterns: dict[str, str] = field(default_factory=dict)  # of those that differ from a good copy
@@ -40,13 +42,11 @@ class Examination:
 
 
 def examine(file: TensorFile, good: TensorFile | None) -> Examination:
-    """A good copy settles each tensor that it has, so only the others are weighed."""
-    examination = Examination(file, _malformed(file))
-    if good:
-        _compare(examination, good)
-    settled = set(good.tensors) if good else set()
+    """Only the tensors that a good copy does not settle are weighed."""
+    examination = Examination(file, good, _malformed(file))
+    settled = _compare(examination, good) if good else set()
     for name, message in file.dense_parts().items():
-        if name in settled or name.removesuffix(" (values)").removesuffix(" (indices)") in settled:
+        if name in settled:
             continue
         try:
             type, raw = header_of(message)[0], raw_bytes(message, file.data)
@@ -76,8 +76,17 @@ def _malformed(file: TensorFile) -> list[Observation]:
     return found
 
 
-def _compare(examination: Examination, good: TensorFile) -> None:
-    file, malformed = examination.file, set(examination.under(MALFORMED))
+def _compare(examination: Examination, good: TensorFile) -> set[str]:
+    """Returns the dense parts that are equal to the good ones, or differ in a known pattern."""
+    file, settled = examination.file, set[str]()
+    # Swapped indices make a sparse tensor malformed, and its parts can still be compared.
+    apart = [
+        name
+        for name in examination.under(MALFORMED)
+        if is_sparse(file.tensors[name]) and is_sparse(good.tensors.get(name, {}))
+    ]
+    file, good = file.in_parts(apart), good.in_parts(apart)
+    malformed = {observation.subject for observation in _malformed(file)}
     for name in file.tensors | good.tensors:
         if name in malformed:
             continue
@@ -85,9 +94,14 @@ def _compare(examination: Examination, good: TensorFile) -> None:
             detail = f"only {(file if name in file.tensors else good).path} has it"
             observation = Observation(heading=DIFFERENT, subject=name, fails=True, detail=detail)
             examination.observations.append(observation)
-        elif difference := between(name, good, file):
+            continue
+        difference = between(name, good, file)
+        if difference:
             examination.patterns[name] = difference.pattern
             examination.observations.append(difference.observed(DIFFERENT, name, fails=True))
+        if not difference or difference.pattern in PREDICTIONS:
+            settled.update(file.parts_of(name))
+    return settled
 
 
 def _weigh(examination: Examination, name: str, type: ElementType, raw: Buffer) -> None:
@@ -112,7 +126,7 @@ def _weigh(examination: Examination, name: str, type: ElementType, raw: Buffer) 
     examination.observations.append(observation)
 
 
-def conclusion(examination: Examination, has_good_copy: bool) -> str:
+def conclusion(examination: Examination) -> str:
     """The verdict for the file, and the counts behind it."""
     counts = {
         "malformed": len(examination.under(MALFORMED)),
@@ -124,7 +138,7 @@ def conclusion(examination: Examination, has_good_copy: bool) -> str:
         verdict = "is damaged"
     elif swapped:
         verdict = f"is likely damaged, {'in part' if little else 'throughout'}"
-    elif has_good_copy:
+    elif examination.good:
         verdict = "has the tensors of the good copy"
     elif Order.UNDECIDED in by_order and not little:
         verdict = "is well formed, and its byte order cannot be decided"

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ..common.grouping import unique
 from ..errors import CannotRun
 from ..reports.model import Observation
 from ..spec.decoding import header_of, payloads, pointer, raw_bytes
 from ..tensor_files.byte_order import DECIDING_BITS, Order
 from ..tensor_files.opening import TensorFile, open_file
-from .examining import MALFORMED, Examination
+from .examining import MALFORMED, Examination, examine
 
 HEADING = "Repair"
 
@@ -45,13 +46,14 @@ def repair(examination: Examination, out: Path) -> list[Observation]:
         for name in sources:
             (out.parent / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).rename(out.parent / name)
-    unmended = [name for name in examination.patterns if name not in names]
+    afterwards = examine(open_file(out), examination.good)
+    unmended = unique([*afterwards.patterns, *afterwards.under(MALFORMED)])
     undecided = [name for name in examination.in_order(Order.UNDECIDED) if name not in names]
     groups = {
         f"swapped back in {out}": [name for name in names if name not in guessed],
         "undecided, and swapped back since every tensor that could be decided was": guessed,
         "undecided, and left as they are": undecided,
-        "wrong in a way that a swap does not mend": unmended + examination.under(MALFORMED),
+        "wrong in a way that a swap does not mend": unmended,
     }
     return [
         Observation(heading=HEADING, subject=f"{len(members):,} {what}", fails=False, detail=detail)
@@ -70,7 +72,8 @@ def _to_swap(examination: Examination) -> tuple[list[str], list[str]]:
         if pattern == "byte-swap" and part in parts
     ]
     likely, guessed = examination.in_order(Order.SWAPPED), []
-    if likely and not examination.in_order(Order.LITTLE):
+    # With a good copy, few tensors are weighed, and they say nothing of the file as a whole.
+    if likely and not (examination.in_order(Order.LITTLE) or examination.good):
         undecided = examination.in_order(Order.UNDECIDED)
         guessed = [n for n in undecided if examination.evidence[n].bits > -DECIDING_BITS / 2]
     # A typed field has no byte order, so there a swap is a wrong value and not wrong bytes.

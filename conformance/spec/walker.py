@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from .messages import is_sparse
-from .schema import SCHEMA, Field, Message
-from .types import FLOAT, INT64, STRING
+from .schema import ENUMS, SCHEMA, Field, Message
+from .types import FLOAT, INT64, STRING, ElementType
 
 TENSOR_KINDS = ("TensorProto", "SparseTensorProto")
 # The attributes of Constant that spell a tensor out: its type, and the field with its elements.
@@ -21,6 +21,13 @@ LITERALS = {
     "value_ints": (INT64, "ints"),
     "value_string": (STRING, "s"),
     "value_strings": (STRING, "strings"),
+}
+# The same for any attribute that has numbers, by its AttributeProto.type.
+_NUMERIC_ATTRIBUTES = {
+    ENUMS["FLOAT"]: (FLOAT, "f"),
+    ENUMS["FLOATS"]: (FLOAT, "floats"),
+    ENUMS["INT"]: (INT64, "i"),
+    ENUMS["INTS"]: (INT64, "ints"),
 }
 
 Path = tuple[str | int, ...]  # the names of fields, each with an index if it repeats
@@ -62,13 +69,27 @@ def _walk(message: Message, kind: str, path: Path, outputs: tuple[str, ...]) -> 
     if kind == "NodeProto" and _is_constant(message):
         for index, attribute in enumerate(message.get("attribute", ())):
             if attribute.get("name") in LITERALS and not attribute.get("ref_attr_name"):
-                yield Stored((*path, "attribute", index), _as_tensor(attribute), outputs)
+                literal = _as_tensor(attribute, *LITERALS[attribute["name"]])
+                yield Stored((*path, "attribute", index), literal, outputs)
     for field in fields_toward_tensors(kind):
         if field.repeated:
             for index, item in enumerate(message.get(field.name, ())):
                 yield from _walk(item, field.kind, (*path, field.name, index), outputs)
         elif field.name in message:
             yield from _walk(message[field.name], field.kind, (*path, field.name), outputs)
+
+
+def numeric_attributes(message: Message, kind: str = "ModelProto") -> Iterator[tuple[str, Message]]:
+    """Each with a name, and as a tensor. A tool may have made one of an operand."""
+    if kind == "NodeProto" and not _is_constant(message):
+        node = f"{message.get('op_type', '')} {', '.join(message.get('output', ()))}"
+        for attribute in message.get("attribute", ()):
+            if spelling := _NUMERIC_ATTRIBUTES.get(attribute.get("type")):
+                yield f"{attribute.get('name', '')} of {node}", _as_tensor(attribute, *spelling)
+    for field in fields_toward_tensors(kind):
+        if field.name in message:
+            for item in message[field.name] if field.repeated else [message[field.name]]:
+                yield from numeric_attributes(item, field.kind)
 
 
 @cache
@@ -87,8 +108,7 @@ def _is_constant(node: Message) -> bool:
     return node.get("op_type") == "Constant" and node.get("domain", "") in ("", "ai.onnx")
 
 
-def _as_tensor(attribute: Message) -> Message:
-    type, field = LITERALS[attribute["name"]]
+def _as_tensor(attribute: Message, type: ElementType, field: str) -> Message:
     if SCHEMA["AttributeProto"][field].repeated:
         elements = list(attribute.get(field, []))
         dims = [len(elements)]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import mmap
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import CannotRun
@@ -14,7 +14,7 @@ from ..spec import wire
 from ..spec.decoding import payloads, pointer
 from ..spec.messages import is_sparse
 from ..spec.schema import SCHEMA, Message
-from ..spec.walker import Stored, walk
+from ..spec.walker import Stored, numeric_attributes, walk
 
 LARGEST_MESSAGE = 2**31 - 1  # bytes; protobuf's own limit
 _LFS_POINTER = b"version https://git-lfs"
@@ -55,22 +55,32 @@ class TensorFile:
     tensors: dict[str, Message]  # dense or sparse, each under a name of its own
     data: DataFiles
 
-    def dense_parts(self) -> dict[str, Message]:
-        """With the values and the indices of a sparse tensor in its place."""
-        parts = {}
+    def parts_of(self, name: str) -> dict[str, Message]:
+        """The values and the indices of a sparse tensor, or a dense one as it is."""
+        message = self.tensors[name]
+        if not is_sparse(message):
+            return {name: message}
+        present = [part for part in ("values", "indices") if part in message]
+        return {f"{name} ({part})": message[part] for part in present}
+
+    def in_parts(self, names: Container[str]) -> TensorFile:
+        """With the parts of each of these tensors in its place."""
+        tensors: dict[str, Message] = {}
         for name, message in self.tensors.items():
-            if not is_sparse(message):
-                parts[name] = message
-                continue
-            for part in ("values", "indices"):
-                if part in message:
-                    parts[f"{name} ({part})"] = message[part]
-        return parts
+            tensors |= self.parts_of(name) if name in names else {name: message}
+        return replace(self, tensors=tensors)
+
+    def dense_parts(self) -> dict[str, Message]:
+        return self.in_parts(self.tensors).tensors
 
 
-def open_file(path: Path, writable: bool = False) -> TensorFile:
-    """With `writable`, a change to a tensor's raw bytes is a change to its file."""
-    file = TensorFile(path, _tensors(path, _mapped(path, writable)), DataFiles({}, writable))
+def open_file(path: Path, *, writable: bool = False, with_attributes: bool = False) -> TensorFile:
+    """With `writable`, a change to a tensor's raw bytes is a change to its file.
+
+    `with_attributes` takes the numeric attributes of a model's nodes for tensors too.
+    """
+    tensors = _tensors(path, _mapped(path, writable), with_attributes)
+    file = TensorFile(path, tensors, DataFiles({}, writable))
     for name, message in file.dense_parts().items():
         location = pointer(message).get("location", "")
         if "external_data" in payloads(message) and location not in file.data:
@@ -104,7 +114,7 @@ def _mapped(path: Path, writable: bool) -> memoryview:
     return content
 
 
-def _tensors(path: Path, content: memoryview) -> dict[str, Message]:
+def _tensors(path: Path, content: memoryview, with_attributes: bool) -> dict[str, Message]:
     if not content:
         raise CannotRun(f"{path} is empty.")
     if len(content) > LARGEST_MESSAGE:
@@ -128,7 +138,10 @@ def _tensors(path: Path, content: memoryview) -> dict[str, Message]:
         raise CannotRun(f"{path} is {what}: {error}.") from None
     if "graph" not in model:
         raise CannotRun(f"{path} is truncated, or is not an ONNX model or tensor: it has no graph.")
-    return _by_name(list(walk(model)))
+    named = [(_name_of(stored), stored.message) for stored in walk(model)]
+    if with_attributes:
+        named += numeric_attributes(model)
+    return _numbered(named)
 
 
 def _is_tensor(content: memoryview) -> bool:
@@ -137,11 +150,15 @@ def _is_tensor(content: memoryview) -> bool:
     return any(each[:2] == data_type for each in wire.fields_in(content))
 
 
-def _by_name(tensors: list[Stored]) -> dict[str, Message]:
+def _name_of(stored: Stored) -> str:
     """A Constant is known by its output, as the initializer is that a tool makes of it."""
-    named, seen = {}, Counter[str]()
-    for stored in tensors:
-        name = next(iter(stored.outputs), "") or stored.own_name or "unnamed"
+    return next(iter(stored.outputs), "") or stored.own_name or "unnamed"
+
+
+def _numbered(named: list[tuple[str, Message]]) -> dict[str, Message]:
+    """A name may come again in a subgraph or a function."""
+    tensors, seen = {}, Counter[str]()
+    for name, message in named:
         seen[name] += 1
-        named[name if seen[name] == 1 else f"{name} (number {seen[name]})"] = stored.message
-    return named
+        tensors[name if seen[name] == 1 else f"{name} (number {seen[name]})"] = message
+    return tensors

@@ -16,7 +16,9 @@ from running import COMMAND, cli
 
 from onnx_conformance.errors import CannotRun
 from onnx_conformance.inspecting.examining import examine
+from onnx_conformance.inspecting.repairing import repair
 from onnx_conformance.spec import wire
+from onnx_conformance.spec.decoding import header_of, raw_bytes
 from onnx_conformance.spec.types import TYPES
 from onnx_conformance.strategies import models
 from onnx_conformance.tensor_files.byte_order import Order, weigh
@@ -73,6 +75,41 @@ def test_in_a_mixed_file_what_is_undecided_is_left(tmp_path):
     assert "likely damaged, in part" in done.verdict
     assert "1 undecided, and left as they are scale" in done.output
     assert (tmp_path / "out.onnx").read_bytes() == save(tmp_path / "good.onnx").read_bytes()
+
+
+def save_sparse(path, swapped=(), per_axis=False):
+    flat = np.arange(200, dtype="<i8") * 3 + 1
+    parts = {
+        "values": WEIGHTS["half"],
+        "indices": np.stack(np.divmod(flat, 30), axis=1) if per_axis else flat,
+    }
+    values, indices = (
+        numpy_helper.from_array(array.byteswap() if part in swapped else array, "s")
+        for part, array in parts.items()
+    )
+    sparse = helper.make_sparse_tensor(values, indices, [40, 30])
+    onnx.save(helper.make_model(helper.make_graph([], "g", [], [], [], "", [], [sparse])), path)
+    return path
+
+
+@pytest.mark.parametrize("swapped", [["values"], ["indices"], ["values", "indices"]])
+@pytest.mark.parametrize("good_copy", ["none", "flat", "per-axis"])
+def test_a_sparse_tensor_is_repaired_in_either_part(swapped, good_copy, tmp_path):
+    good = save_sparse(tmp_path / "good.onnx", per_axis=good_copy == "per-axis")
+    against = [] if good_copy == "none" else ["--against", good]
+    out = tmp_path / "out.onnx"
+    done = inspect(save_sparse(tmp_path / "bad.onnx", swapped), *against, "--repair", out)
+    assert (done.returncode, "does not mend" in done.output) == (1, False)
+    assert out.read_bytes() == save_sparse(tmp_path / "due.onnx").read_bytes()
+
+
+def test_a_copy_with_other_weights_hides_no_swap_and_causes_no_guess(tmp_path):
+    others = {"dense": WEIGHTS["dense"] / 3, "scale": WEIGHTS["scale"] / 3}
+    good = save(tmp_path / "good.onnx", weights=WEIGHTS | others)
+    out = tmp_path / "out.onnx"
+    done = inspect(save(tmp_path / "bad.onnx", ["dense"]), "--against", good, "--repair", out)
+    assert "2 wrong in a way that a swap does not mend dense, scale" in done.output
+    assert out.read_bytes() == save(tmp_path / "due.onnx").read_bytes()
 
 
 def test_a_good_copy_makes_it_certain_however_each_is_stored(tmp_path):
@@ -246,3 +283,19 @@ def test_a_spoilt_model_is_examined_or_refused(tmp_path_factory, model, position
         return
     examine(file, None)
     examine(file, good)
+
+
+@seed(0)
+@settings(max_examples=60, deadline=None, database=None)
+@given(models(), st.randoms(use_true_random=True))
+def test_against_a_good_copy_any_swaps_are_repaired_exactly(tmp_path_factory, model, random):
+    good, bad, out = (tmp_path_factory.mktemp(name) for name in ("good", "bad", "out"))
+    spoilt = open_file(model.write(bad), writable=True)
+    for message in spoilt.dense_parts().values():
+        raw = raw_bytes(message, spoilt.data)
+        if raw and random.random() < 0.7:
+            np.frombuffer(raw, f"u{header_of(message)[0].width}").byteswap(inplace=True)
+    examination = examine(open_file(bad / "model.onnx"), open_file(model.write(good)))
+    said = [each.subject for each in repair(examination, out / "model.onnx")]
+    assert {name: (out / name).read_bytes() for name in model.files} == model.files
+    assert len(said) == 1, said
