@@ -16,6 +16,9 @@ OUT = "{out}"
 JOURNAL_FILE = "journal"
 MOST_CRASHES = 20
 OUTPUT_KEPT = 2000  # bytes, from the end
+# Exit statuses of pytest.
+_TESTS_FAILED = 1
+_NO_TESTS = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,17 @@ class Attempt:
     output: str  # the end of what it printed
     out: Path
     tests: journal.Journal
+
+    @property
+    def fails_beyond_its_tests(self) -> bool:
+        """As a script does, or a pytest that passes every test and then crashes as it exits."""
+        outcomes = {result.outcome for result in self.tests.results.values()}
+        if self.status == _TESTS_FAILED and journal.FAILED in outcomes:
+            return False
+        # After a crash in the last test, pytest is started again and finds none left.
+        if self.status == _NO_TESTS and outcomes:
+            return False
+        return self.status != 0
 
     @property
     def ending(self) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import filecmp
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from ..arrays.bits import bits_from_array
 from ..errors import CannotRun
 from ..judge.patterns import UNEXPLAINED
 from ..reports.model import Observation
-from ..spec.decoding import MalformedTensor, decode
+from ..spec.decoding import MalformedTensor, decode, header_of, raw_bytes
 from ..spec.messages import tensor_message
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
@@ -27,9 +29,13 @@ from .rounding import differ_by_rounding
 
 ROUNDED = "Tensors that differ only in the last places, as processors round differently"
 VARYING = "Tensors that differ from run to run anyway"
+RENAMED = "Output whose name differs from run to run anyway"
+LOOKS_SWAPPED = "it differs from run to run, and is likely in the wrong byte order"
 OTHER_FILES = "Files that differ, and hold no tensors that could be compared"
 _COULD_BE_ROUNDING = (UNEXPLAINED, "nan-payload", "zero-sign")
 _BY_DTYPE = {type.dtype: type for type in TYPES.values() if type.in_numpy}
+
+Contents = dict[str, TensorFile | CannotRun]  # by path: each file, or why it holds no tensors
 
 
 @dataclass
@@ -40,68 +46,97 @@ class Outputs:
     compared: set[tuple[str, str]] = field(default_factory=set)  # file and tensor
 
     def compare_with(self, target: Attempt) -> None:
-        ours, theirs = _contents(self.control.out), _contents(target.out)
         heading = f"Output that differs on {target.target}"
-        for name in sorted(ours.keys() | theirs.keys()):
-            if name not in ours or name not in theirs:
-                only = target.target if name in theirs else "the control"
-                self._note(heading, name, f"only {only} wrote it")
-                continue
-            good, other = ours[name], theirs[name]
-            if isinstance(good, TensorFile) and isinstance(other, TensorFile):
-                self.observations += self._tensors(heading, name, good, other)
+        ours, theirs = self._ours, _contents(target.out)
+        for path in sorted(ours.keys() | theirs.keys()):
+            good, other = ours.get(path), theirs.get(path)
+            if good is None or other is None:
+                if not _comes_and_goes(path, ours, self._ours_again):
+                    only = "the control" if other is None else target.target
+                    self._note(heading, path, f"only {only} wrote it")
+                elif isinstance(other, TensorFile) and _looks_swapped(other, other.tensors):
+                    self._note(heading, path, LOOKS_SWAPPED)
+                else:
+                    self._note(RENAMED, path, fails=False)
+            elif isinstance(good, TensorFile) and isinstance(other, TensorFile):
+                for name in good.tensors | other.tensors:
+                    self._compare_tensor(heading, path, name, good, other)
             elif isinstance(good, TensorFile) or isinstance(other, TensorFile):
-                self._note(heading, name, str(other if isinstance(good, TensorFile) else good))
-            elif not filecmp.cmp(self.control.out / name, target.out / name, shallow=False):
-                self._note(OTHER_FILES, name, f"on {target.target}", fails=False)
+                self._note(heading, path, str(other if isinstance(good, TensorFile) else good))
+            elif not filecmp.cmp(self.control.out / path, target.out / path, shallow=False):
+                self._note(OTHER_FILES, path, f"on {target.target}", fails=False)
 
-    def _note(self, heading: str, subject: str, detail: str, fails: bool = True) -> None:
+    @cached_property
+    def _ours(self) -> Contents:
+        return _contents(self.control.out)
+
+    @cached_property
+    def _ours_again(self) -> Contents:
+        return _contents(self.control_again().out)
+
+    def _note(self, heading: str, subject: str, detail: str = "", fails: bool = True) -> None:
         observation = Observation(heading=heading, subject=subject, fails=fails, detail=detail)
         self.observations.append(observation)
 
-    def _tensors(
-        self, heading: str, path: str, good: TensorFile, other: TensorFile
-    ) -> Iterator[Observation]:
-        for name in good.tensors | other.tensors:
-            subject = f"{path}: {name}"
-            self.compared.add((path, name))
-            if name not in good.tensors or name not in other.tensors:
+    def _compare_tensor(
+        self, heading: str, path: str, name: str, good: TensorFile, other: TensorFile
+    ) -> None:
+        subject = f"{path}: {name}"
+        if name not in good.tensors or name not in other.tensors:
+            if not _comes_and_goes(name, good.tensors, self._again(path, good).tensors):
                 detail = "the control lacks it" if name in other.tensors else "it is missing"
-                varies = name in good.tensors and self._varies(path, name, good)
-                yield Observation(
-                    heading=VARYING if varies else heading,
-                    subject=subject,
-                    fails=not varies,
-                    detail=detail,
-                )
-                continue
-            try:
-                difference = between(name, good, other)
-            except MalformedTensor as error:
-                yield Observation(heading=heading, subject=subject, fails=True, detail=str(error))
-                continue
-            if not difference:
-                continue
-            if _is_rounding(difference, good, other, name):
-                detail = difference.mismatch.detail
-                yield Observation(heading=ROUNDED, subject=subject, fails=False, detail=detail)
-            elif not self._varies(path, name, good):
-                yield difference.observed(heading, subject, fails=True)
-            elif _only_one_is_swapped(difference):
-                detail = "it differs from run to run, and is likely in the wrong byte order"
-                yield Observation(heading=heading, subject=subject, fails=True, detail=detail)
+                self._note(heading, subject, detail)
+            elif name in other.tensors and _looks_swapped(other, [name]):
+                self._note(heading, subject, LOOKS_SWAPPED)
             else:
-                yield Observation(heading=VARYING, subject=subject, fails=False, detail="")
+                self._note(RENAMED, subject, fails=False)
+            return
+        self.compared.add((path, name))
+        try:
+            difference = between(name, good, other)
+        except MalformedTensor as error:
+            self._note(heading, subject, str(error))
+            return
+        if not difference:
+            return
+        if _is_rounding(difference, good, other, name):
+            self._note(ROUNDED, subject, difference.mismatch.detail, fails=False)
+        elif not _varies(name, good, self._again(path, good)):
+            self.observations.append(difference.observed(heading, subject, fails=True))
+        elif _only_one_is_swapped(difference):
+            self._note(heading, subject, LOOKS_SWAPPED)
+        else:
+            self._note(VARYING, subject, fails=False)
 
-    def _varies(self, path: str, name: str, good: TensorFile) -> bool:
-        again = _opened(self.control_again().out / path)
-        if not isinstance(again, TensorFile):
-            return False
-        return name not in again.tensors or between(name, good, again) is not None
+    def _again(self, path: str, good: TensorFile) -> TensorFile:
+        """The file from the control's second run. If that has none, nothing is shown to vary."""
+        again = self._ours_again.get(path)
+        return again if isinstance(again, TensorFile) else good
 
 
-def _contents(folder: Path) -> dict[str, TensorFile | CannotRun]:
-    """Each file, or why it holds no tensors. A model's data files count as part of it."""
+def _comes_and_goes(name: str, first: Collection[str], second: Collection[str]) -> bool:
+    """Whether two runs of the control explain a name that only one side has."""
+    if name in first:
+        return name not in second
+    return any(other not in first for other in second)
+
+
+def _varies(name: str, good: TensorFile, again: TensorFile) -> bool:
+    return name not in again.tensors or between(name, good, again) is not None
+
+
+def _looks_swapped(file: TensorFile, names: Iterable[str]) -> bool:
+    """Whether any of these tensors does, where the control has none to compare it with."""
+    for message in (part for name in names for part in file.parts_of(name).values()):
+        with suppress(MalformedTensor):
+            type, raw = header_of(message)[0], raw_bytes(message, file.data)
+            if raw is not None and type.width > 1 and weigh(type, raw).order == Order.SWAPPED:
+                return True
+    return False
+
+
+def _contents(folder: Path) -> Contents:
+    """A model's data files count as part of it."""
     found = {path: _opened(path) for path in sorted(folder.rglob("*")) if path.is_file()}
     for path, file in list(found.items()):
         for location in file.data if isinstance(file, TensorFile) else ():
@@ -111,7 +146,9 @@ def _contents(folder: Path) -> dict[str, TensorFile | CannotRun]:
 
 def _opened(path: Path) -> TensorFile | CannotRun:
     try:
-        return _open_array(path) if path.suffix.lower() == ".npy" else open_file(path)
+        if path.suffix.lower() == ".npy":
+            return _open_array(path)
+        return open_file(path, with_attributes=True)
     except CannotRun as error:
         return error
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import shlex
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 
 from ..common import progress
 from ..common.grouping import group
 from ..common.wording import count
-from ..reports.model import Observation, Study
+from ..reports.model import FAIL_EVERYWHERE, Observation, Study
 from ..runner.settings import Settings
 from ..targets.environments import prepare
 from . import journal, tests
@@ -45,7 +44,7 @@ def compare(settings: Settings, arguments: list[str], variables: dict[str, str])
 
         with progress.showing("comparing", state):
             control, *targets = attempts = list(threads.map(run, range(len(environments))))
-        outputs = Outputs(control, cache(lambda: run(0, "again")))
+        outputs = Outputs(control, lambda: run(0, "again"))
         for target in targets:
             outputs.compare_with(target)
     observations = [*_endings(attempts), *tests.observations(attempts), *outputs.observations]
@@ -64,15 +63,15 @@ def compare(settings: Settings, arguments: list[str], variables: dict[str, str])
 
 
 def _endings(attempts: list[Attempt]) -> list[Observation]:
-    """Where pytest ran on each, its tests say more than its exit status."""
-    failed = [each for each in attempts if each.status]
-    if len(failed) == len(attempts) or all(each.tests.results for each in attempts):
-        return []
+    failed = [each for each in attempts if each.fails_beyond_its_tests]
+    differs = len(failed) < len(attempts)
+    if not differs and not any(each.tests.results for each in attempts):
+        return []  # nothing can be compared, which is an error
     return [
         Observation(
-            heading="The command fails on some targets only",
+            heading="The command fails on some targets only" if differs else FAIL_EVERYWHERE,
             subject=f"{each.target}: {each.ending}",
-            fails=True,
+            fails=differs,
             detail=each.output,
         )
         for each in failed

@@ -80,6 +80,28 @@ def test_a_script_that_writes_nothing(script, status, said, tmp_path):
     assert (done.returncode, said in done.output) == (status, True)
 
 
+@pytest.mark.parametrize(
+    ("ending", "last_test", "verdict", "subjects"),
+    [
+        ("BIG and os.abort()", "pass", "DIVERGES", ["s390x: killed by SIGABRT"]),
+        ("BIG and os._exit(1)", "pass", "DIVERGES", ["s390x: exit status 1"]),
+        ("BIG and os.abort()", "assert False", "DIVERGES", ["s390x: killed by SIGABRT", "last"]),
+        ("os._exit(3)", "pass", "NO NEW FAULTS", ["native: exit status 3", "s390x: exit status 3"]),
+        ("None", "os.abort()", "NO NEW FAULTS", ["last"]),
+    ],
+)
+def test_a_failure_after_the_last_test_counts(ending, last_test, verdict, subjects, tmp_path):
+    tests = f"""
+        import atexit, os, sys
+        BIG = sys.byteorder == "big"
+        atexit.register(lambda: {ending})
+        def test_last(): {last_test}
+    """
+    done = compare(tmp_path, {"test_a.py": tests}, "-m", "pytest")
+    assert done.verdict.startswith(verdict)
+    assert [name.removeprefix("test_a.py::test_") for name in observed(tmp_path)] == subjects
+
+
 def test_a_file_that_imports_nowhere_is_no_comparison(tmp_path):
     done = compare(tmp_path, {"test_a.py": "import missing"}, "-m", "pytest")
     assert (done.returncode, "No module named 'missing'" in done.output) == (2, True)
@@ -133,6 +155,56 @@ def test_written_files_are_compared_and_a_project_comes_along(tmp_path):
         "pyproject.toml",
         "src",
     ]
+
+
+CONVERTING = """
+    import sys
+    import onnx
+    from onnx import TensorProto, helper, version_converter
+    axes = helper.make_tensor("axes", TensorProto.INT64, [1], (1).to_bytes(8, "little"), raw=True)
+    nodes = [
+        helper.make_node("Constant", [], ["axes"], value=axes),
+        helper.make_node("Unsqueeze", ["x", "axes"], ["y"]),
+    ]
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in "xy")
+    graph = helper.make_graph(nodes, "g", [x], [y])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)])
+    onnx.save(version_converter.convert_version(model, 12), sys.argv[1])
+"""
+
+
+def test_an_operand_that_became_an_attribute_is_compared(tmp_path):
+    command = ["convert.py", "{out}/m.onnx"]
+    assert compare(tmp_path, {"convert.py": CONVERTING}, *command).verdict.startswith("CONFORMS")
+    done = compare(tmp_path, {}, *command, options=["--stack=debian"])  # onnx 1.12
+    assert observed(tmp_path) == {"m.onnx: axes of Unsqueeze y": "Output that differs on s390x"}
+    assert "bytes are reversed within each 8-byte element" in done.output
+
+
+RANDOM_NAMES = """
+    import sys, uuid
+    import numpy as np
+    from onnx import TensorProto, helper
+    out, dtype, lose = sys.argv[1:]
+    raw = np.random.default_rng(0).normal(0, 0.1, 30).astype(dtype).tobytes()
+    names = [f"w{uuid.uuid4().hex}"] + ([] if lose and sys.byteorder == "big" else ["steady"])
+    tensors = [helper.make_tensor(names[0], TensorProto.FLOAT, [30], raw, raw=True)]
+    tensors += [helper.make_tensor(name, TensorProto.INT8, [], [1]) for name in names[1:]]
+    model = helper.make_model(helper.make_graph([], "g", [], [], tensors))
+    open(f"{out}/m.onnx", "wb").write(model.SerializeToString())
+    open(f"{out}/{uuid.uuid4().hex}.pb", "wb").write(tensors[0].SerializeToString())
+    open(f"{out}/{uuid.uuid4().hex}.log", "w").write("done")
+"""
+
+
+@pytest.mark.parametrize(
+    ("dtype", "lose", "differences"), [("<f4", "", 0), ("=f4", "", 2), ("<f4", "one", 1)]
+)
+def test_random_names_are_no_difference_and_hide_none(dtype, lose, differences, tmp_path):
+    done = compare(tmp_path, {"write.py": RANDOM_NAMES}, "write.py", "{out}", dtype, lose)
+    headings = list(observed(tmp_path).values())
+    assert headings.count("Output that differs on s390x") == differences
+    assert done.returncode == (1 if differences else 0)
 
 
 def test_an_onnx_checkout_does_not_hide_the_built_package(tmp_path):
