@@ -31,6 +31,7 @@ ROUNDED = "Tensors that differ only in the last places, as processors round diff
 VARYING = "Tensors that differ from run to run anyway"
 RENAMED = "Output whose name differs from run to run anyway"
 LOOKS_SWAPPED = "it differs from run to run, and is likely in the wrong byte order"
+MALFORMED = "Tensors that are malformed everywhere"
 OTHER_FILES = "Files that differ, and hold no tensors that could be compared"
 _COULD_BE_ROUNDING = (UNEXPLAINED, "nan-payload", "zero-sign")
 _BY_DTYPE = {type.dtype: type for type in TYPES.values() if type.in_numpy}
@@ -91,12 +92,16 @@ class Outputs:
             else:
                 self._note(RENAMED, subject, fails=False)
             return
-        self.compared.add((path, name))
-        try:
-            difference = between(name, good, other)
-        except MalformedTensor as error:
-            self._note(heading, subject, str(error))
+        flaws = [flaw for flaw in (good.flaw_in(name), other.flaw_in(name)) if flaw]
+        if len(flaws) == 2:
+            self._note(MALFORMED, subject, flaws[0], fails=False)
             return
+        self.compared.add((path, name))
+        if flaws:
+            where = "the control" if good.flaw_in(name) else "the target"
+            self._note(heading, subject, f"on {where}, {flaws[0]}")
+            return
+        difference = between(name, good, other)
         if not difference:
             return
         if _is_rounding(difference, good, other, name):
@@ -122,7 +127,9 @@ def _comes_and_goes(name: str, first: Collection[str], second: Collection[str]) 
 
 
 def _varies(name: str, good: TensorFile, again: TensorFile) -> bool:
-    return name not in again.tensors or between(name, good, again) is not None
+    if name not in again.tensors or again.flaw_in(name):
+        return True
+    return between(name, good, again) is not None
 
 
 def _looks_swapped(file: TensorFile, names: Iterable[str]) -> bool:

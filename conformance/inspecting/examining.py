@@ -9,7 +9,7 @@ from ..common.wording import count
 from ..judge.mismatch import Excerpt
 from ..judge.patterns import PREDICTIONS
 from ..reports.model import Observation
-from ..spec.decoding import MalformedTensor, decode, header_of, raw_bytes
+from ..spec.decoding import MalformedTensor, header_of, raw_bytes
 from ..spec.messages import is_sparse
 from ..spec.storage import from_raw
 from ..spec.types import ElementType
@@ -65,15 +65,11 @@ def examine(file: TensorFile, good: TensorFile | None) -> Examination:
 
 
 def _malformed(file: TensorFile) -> list[Observation]:
-    found = []
-    for name, message in file.tensors.items():
-        try:
-            (decode if is_sparse(message) else raw_bytes)(message, file.data)
-        except MalformedTensor as error:
-            found.append(
-                Observation(heading=MALFORMED, subject=name, fails=True, detail=str(error))
-            )
-    return found
+    return [
+        Observation(heading=MALFORMED, subject=name, fails=True, detail=flaw)
+        for name in file.tensors
+        if (flaw := file.flaw_in(name))
+    ]
 
 
 def _compare(examination: Examination, good: TensorFile) -> set[str]:
@@ -86,9 +82,8 @@ def _compare(examination: Examination, good: TensorFile) -> set[str]:
         if is_sparse(file.tensors[name]) and is_sparse(good.tensors.get(name, {}))
     ]
     file, good = file.in_parts(apart), good.in_parts(apart)
-    malformed = {observation.subject for observation in _malformed(file)}
     for name in file.tensors | good.tensors:
-        if name in malformed:
+        if name in file.tensors and file.flaw_in(name):
             continue
         if name not in file.tensors or name not in good.tensors:
             detail = f"only {(file if name in file.tensors else good).path} has it"

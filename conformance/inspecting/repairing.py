@@ -92,5 +92,9 @@ def _swap(copy: TensorFile, names: list[str]) -> None:
                 continue
             done.add(start)
         raw = raw_bytes(message, copy.data)
-        assert raw is not None
+        if not isinstance(raw, memoryview):  # the parser had to join it, and so has a copy
+            raise CannotRun(
+                f"{name} cannot be repaired in place: a message round it is stored in several "
+                "parts. Load the file with onnx and save it, and repair that."
+            )
         np.frombuffer(raw, f"u{header_of(message)[0].width}").byteswap(inplace=True)

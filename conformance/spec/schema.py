@@ -64,6 +64,7 @@ _MESSAGES = {
         _repeated("SparseTensorProto", "sparse_tensor_values", 4),
         _repeated("SequenceProto", "sequence_values", 5),
         _repeated("MapProto", "map_values", 6),
+        _repeated("OptionalProto", "optional_values", 7),
     ],
     "MapProto": [
         _optional("string", "name", 1),

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from ..errors import CannotRun
 from ..spec import wire
-from ..spec.decoding import payloads, pointer
+from ..spec.decoding import MalformedTensor, decode, payloads, pointer, raw_bytes
 from ..spec.messages import is_sparse
-from ..spec.schema import SCHEMA, Message
+from ..spec.schema import Message
 from ..spec.walker import Stored, numeric_attributes, walk
+from .kinds import kind_of
 
 LARGEST_MESSAGE = 2**31 - 1  # bytes; protobuf's own limit
 _LFS_POINTER = b"version https://git-lfs"
@@ -54,6 +55,16 @@ class TensorFile:
     path: Path
     tensors: dict[str, Message]  # dense or sparse, each under a name of its own
     data: DataFiles
+
+    def flaw_in(self, name: str) -> str:
+        """How the tensor breaks onnx.proto, or nothing if it is well formed."""
+        message = self.tensors[name]
+        check = decode if is_sparse(message) else raw_bytes
+        try:
+            check(message, self.data)
+        except MalformedTensor as error:
+            return str(error)
+        return ""
 
     def parts_of(self, name: str) -> dict[str, Message]:
         """The values and the indices of a sparse tensor, or a dense one as it is."""
@@ -120,34 +131,28 @@ def _tensors(path: Path, content: memoryview, with_attributes: bool) -> dict[str
     if len(content) > LARGEST_MESSAGE:
         raise CannotRun(f"{path} is over 2 GiB, which no ONNX message can be. Is it a data file?")
     start = bytes(content[:8])
-    for signature, kind in _FOREIGN.items():
+    for signature, foreign in _FOREIGN.items():
         if start.startswith(signature):
-            raise CannotRun(f"{path} is not an ONNX model or tensor: it is {kind}.")
+            raise CannotRun(f"{path} is not an ONNX model or tensor: it is {foreign}.")
     if start[4:] == b"ORTM":
         raise CannotRun(f"{path} is not an ONNX model or tensor: it is in the .ort format.")
     try:
-        if _is_tensor(content):
-            tensor = wire.read("TensorProto", content)
-            return {tensor.get("name") or "the tensor": tensor}
-        model = wire.read("ModelProto", content)
+        kind = kind_of(content)
+        message = wire.read(kind, content)
     except wire.TooDeep as error:
         raise CannotRun(f"{path} is refused: {error}.") from None
     except ValueError as error:
         is_cut = isinstance(error, wire.CutShort) and start.startswith(_FIRST_BYTES)
         what = "truncated" if is_cut else "not an ONNX model or tensor"
         raise CannotRun(f"{path} is {what}: {error}.") from None
-    if "graph" not in model:
+    if kind == "TensorProto":
+        return {message.get("name") or "the tensor": message}
+    if kind == "ModelProto" and "graph" not in message:
         raise CannotRun(f"{path} is truncated, or is not an ONNX model or tensor: it has no graph.")
-    named = [(_name_of(stored), stored.message) for stored in walk(model)]
+    named = [(_name_of(stored), stored.message) for stored in walk(message, kind)]
     if with_attributes:
-        named += numeric_attributes(model)
+        named += numeric_attributes(message, kind)
     return _numbered(named)
-
-
-def _is_tensor(content: memoryview) -> bool:
-    """The field of a TensorProto's data_type is a string in a ModelProto."""
-    data_type = SCHEMA["TensorProto"]["data_type"].number, wire.VARINT
-    return any(each[:2] == data_type for each in wire.fields_in(content))
 
 
 def _name_of(stored: Stored) -> str:

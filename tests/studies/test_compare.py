@@ -118,6 +118,8 @@ WRITER = """
     noise = np.random.default_rng().normal(0, 0.1, 30).astype("f4")
     tensor("right", weights.astype("<f4").tobytes())
     tensor("host", weights.tobytes())
+    tensor("short", bytes(5))
+    tensor("short_there", bytes(5 if big else 4))
     tensor("noise", noise.astype("<f4").tobytes())
     tensor("host_noise", noise.tobytes())
     np.save(f"{out}/same.npy", weights)
@@ -149,6 +151,8 @@ def test_written_files_are_compared_and_a_project_comes_along(tmp_path):
         "host_noise.pb: the tensor": "Output that differs on s390x",
         "masked.npy: the array": "Output that differs on s390x",
         "noise.pb: the tensor": "Tensors that differ from run to run anyway",
+        "short.pb: the tensor": "Tensors that are malformed everywhere",
+        "short_there.pb: the tensor": "Output that differs on s390x",
         "rounded.npy: the array": "Tensors that differ only in the last places",
     }
     assert sorted(path.name for path in (tmp_path / "project").iterdir()) == [

@@ -20,8 +20,9 @@ from onnx_conformance.inspecting.repairing import repair
 from onnx_conformance.spec import wire
 from onnx_conformance.spec.decoding import header_of, raw_bytes
 from onnx_conformance.spec.types import TYPES
-from onnx_conformance.strategies import models
+from onnx_conformance.strategies import models, tensor_protos
 from onnx_conformance.tensor_files.byte_order import Order, weigh
+from onnx_conformance.tensor_files.kinds import kind_of
 from onnx_conformance.tensor_files.opening import open_file
 
 RANDOM = np.random.default_rng(0)
@@ -159,6 +160,38 @@ def test_a_tensor_file_and_a_malformed_tensor(tmp_path):
     assert (done.returncode, "raw_data has 8 bytes, where 12 are due" in done.output) == (1, True)
 
 
+DENSE = WEIGHTS["dense"]
+CONTAINERS = {
+    "sequence": (lambda a: numpy_helper.from_list([a, a], "x"), 2),
+    "nested sequence": (lambda a: numpy_helper.from_list([[a], [a, a]], "x"), 3),
+    "sequence of maps": (lambda a: numpy_helper.from_list([{1: a}]), 1),
+    "optional": (lambda a: numpy_helper.from_optional(a, "x"), 1),
+    "optional sequence": (lambda a: numpy_helper.from_optional([a, a], "x"), 2),
+    "map": (lambda a: numpy_helper.from_dict({1: a, 2: a}, "x"), 2),
+    "map by strings": (lambda a: numpy_helper.from_dict({"k": a}), 1),
+    "empty sequence": (lambda a: numpy_helper.from_list([], "x"), 0),
+    "empty optional": (lambda a: numpy_helper.from_optional(None, "x"), 0),
+}
+
+
+@pytest.mark.parametrize("kind", CONTAINERS)
+def test_a_container_is_not_taken_for_a_malformed_tensor(kind, tmp_path):
+    make, tensors = CONTAINERS[kind]
+    (tmp_path / "good.pb").write_bytes(make(DENSE).SerializeToString())
+    (tmp_path / "bad.pb").write_bytes(make(DENSE.byteswap()).SerializeToString())
+    sound = examine(open_file(tmp_path / "good.pb"), None)
+    assert (len(sound.in_order(Order.LITTLE)), sound.observations) == (tensors, [])
+    repair(examine(open_file(tmp_path / "bad.pb"), None), tmp_path / "out.pb")
+    assert (tmp_path / "out.pb").read_bytes() == (tmp_path / "good.pb").read_bytes()
+
+
+@seed(0)
+@settings(max_examples=300, deadline=None, database=None)
+@given(tensor_protos())
+def test_no_tensor_is_taken_for_a_container(message):
+    assert kind_of(message.SerializeToString()) == "TensorProto"
+
+
 def nested(depth):
     graph = {"name": "g"}
     for _ in range(depth):
@@ -212,6 +245,15 @@ def test_a_repair_and_a_report_replace_nothing(tmp_path):
     for option, target in (("--repair", path), ("--repair", tmp_path / "new"), ("--report", path)):
         assert inspect(path, option, target).returncode == 2
     assert before == {each: each.read_bytes() for each in tmp_path.iterdir()}
+
+
+def test_a_graph_in_two_parts_is_inspected_and_not_half_repaired(tmp_path):
+    path = save(tmp_path / "m.onnx", ["dense"])
+    path.write_bytes(path.read_bytes() + wire.write("ModelProto", {"graph": {"name": "again"}}))
+    assert "likely damaged, in part" in inspect(path).verdict
+    done = inspect(path, "--repair", tmp_path / "out.onnx")
+    assert (done.returncode, "stored in several parts" in done.output) == (2, True)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_names_stay_text_in_every_rendering(tmp_path):
