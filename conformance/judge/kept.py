@@ -13,7 +13,8 @@ from ..spec.builder import MODEL, SHARED
 from ..spec.decoding import payloads, pointer
 from ..spec.messages import is_sparse
 from ..spec.placed import NAME_PATTERN, Placed
-from ..spec.walker import LITERALS, Stored, walk
+from ..spec.places import READ
+from ..spec.walker import LITERALS, Stored, nodes_in, walk
 from .messages import Serialised, parsed
 from .mismatch import Mismatch
 from .patterns import UNEXPLAINED, WRONG_BITS
@@ -78,12 +79,8 @@ class Keeps(Expectation):
 
     def _has_another_name(self, files: Mapping[str, bytes], at: Position) -> bool:
         by_name = _tensors_by_name(files[MODEL])
-        candidates = by_name.get("", [])
-        nodes = parsed("ModelProto", files[MODEL], "protobuf").get("graph", {}).get("node", [])
-        renaming = [node for node in nodes if node.get("op_type") == "Identity"]
-        if any(self.placed.name in " ".join(node.get("output", [])) for node in renaming):
-            # Equal tensors may have been merged.
-            candidates = [copy for copies in by_name.values() for copy in copies]
+        names = {"", *_merged_with(self.placed.name, files[MODEL])}
+        candidates = [copy for name in names for copy in by_name.get(name, [])]
         scratch = Context(widened=False, choices={})
         return any(not self._check_copy(copy, files, at, scratch) for copy in candidates)
 
@@ -110,9 +107,29 @@ def _has_a_model(files: Mapping[str, object]) -> bool:
 @lru_cache(maxsize=256)  # many cases share one answer, and many tools give the same one
 def _tensors_by_name(model: bytes) -> dict[str, list[Stored]]:
     """By the name that we gave each, or by "" for one that has no such name."""
-    return group(walk(parsed("ModelProto", model, "protobuf")), _given_name)
+    tensors = walk(parsed("ModelProto", model, "protobuf"))
+    return group(tensors, lambda stored: _given_name([stored.own_name, *stored.outputs]))
 
 
-def _given_name(stored: Stored) -> str:
-    found = re.search(NAME_PATTERN, " ".join([stored.own_name, *stored.outputs]))
+def _merged_with(name: str, model: bytes) -> list[str]:
+    """The tensors that this one's output is now taken from, as when a tool merges equal ones."""
+    sources, names = _sources(model), [name]
+    for each in names:  # which grows meanwhile
+        names += [source for source in sources.get(each, ()) if source not in names]
+    return names
+
+
+@lru_cache(maxsize=4)
+def _sources(model: bytes) -> dict[str, set[str]]:
+    """By the name in the output of a node that only passes a value on: that in its input."""
+    sources: dict[str, set[str]] = {}
+    for node in nodes_in(parsed("ModelProto", model, "protobuf")):
+        if node.get("op_type") in ("Identity", READ):
+            output, input = (_given_name(node.get(side, [])) for side in ("output", "input"))
+            sources.setdefault(output, set()).add(input)
+    return sources
+
+
+def _given_name(names: list[str]) -> str:
+    found = re.search(NAME_PATTERN, " ".join(names))
     return found[0] if found else ""

@@ -47,6 +47,8 @@ def tensors_named(message: Any, name: str, outputs: Sequence[str] = ()) -> list[
     if isinstance(message, onnx.TensorProto | onnx.SparseTensorProto):
         own = message.name if isinstance(message, onnx.TensorProto) else message.values.name
         return [message] if name in " ".join([own, *outputs]) else []
+    if isinstance(message, onnx.AttributeProto) and message.ref_attr_name:
+        return []
     if isinstance(message, onnx.AttributeProto) and message.name.startswith("value_"):
         return tensors_named(literal_tensor(message), name, outputs)
     if isinstance(message, onnx.NodeProto | onnx.FunctionProto):

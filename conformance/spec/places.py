@@ -24,6 +24,7 @@ from .schema import Message
 from .tensor import Tensor
 from .types import BOOL, STRING, ElementType
 
+READ = "Read"  # an operator of our own, whose output is its input
 # The IR versions that brought functions, and their default attributes.
 _FUNCTIONS = 8
 _DEFAULT_ATTRIBUTES = 9
@@ -51,7 +52,7 @@ class Held:
             return graph(name=name, initializers=[initializer], outputs=[self.info(name)])
         return graph(
             name=name,
-            nodes=[_own_node("Read", name, inputs=(f"{name}_sparse",))],
+            nodes=[_own_node(READ, name, inputs=(f"{name}_sparse",))],
             initializers=[named(self.message, f"{name}_sparse")],
             outputs=[self.info(name)],
         )
@@ -76,7 +77,7 @@ def _initializer(draft: Draft, held: Held) -> None:
 def _initializer_read(draft: Draft, held: Held) -> None:
     weight = f"{held.name}_weight"
     draft.initializers.append(named(held.message, weight))
-    _add_nodes(draft, held, _own_node("Read", held.name, inputs=(weight,)))
+    _add_nodes(draft, held, _own_node(READ, held.name, inputs=(weight,)))
 
 
 def _constant(draft: Draft, held: Held) -> None:

@@ -62,6 +62,8 @@ def _walk(message: Message, kind: str, path: Path, outputs: tuple[str, ...]) -> 
             message.setdefault("values", {})  # by which it is known to be sparse
         yield Stored(path, message, outputs)
         return
+    if kind == "AttributeProto" and message.get("ref_attr_name"):
+        return  # a reference has no data, though some writers put a dummy tensor in it
     if kind in ("NodeProto", "FunctionProto"):
         outputs = tuple(message.get("output", ()))
     elif kind == "GraphProto":
@@ -79,17 +81,23 @@ def _walk(message: Message, kind: str, path: Path, outputs: tuple[str, ...]) -> 
             yield from _walk(message[field.name], field.kind, (*path, field.name), outputs)
 
 
-def numeric_attributes(message: Message, kind: str = "ModelProto") -> Iterator[tuple[str, Message]]:
-    """Each with a name, and as a tensor. A tool may have made one of an operand."""
-    if kind == "NodeProto" and not _is_constant(message):
-        node = f"{message.get('op_type', '')} {', '.join(message.get('output', ()))}"
-        for attribute in message.get("attribute", ()):
-            if spelling := _NUMERIC_ATTRIBUTES.get(attribute.get("type")):
-                yield f"{attribute.get('name', '')} of {node}", _as_tensor(attribute, *spelling)
+def nodes_in(message: Message, kind: str = "ModelProto") -> Iterator[Message]:
+    """Those of every graph and function."""
+    if kind == "NodeProto":
+        yield message
     for field in fields_toward_tensors(kind):
         if field.name in message:
             for item in message[field.name] if field.repeated else [message[field.name]]:
-                yield from numeric_attributes(item, field.kind)
+                yield from nodes_in(item, field.kind)
+
+
+def numeric_attributes(node: Message) -> Iterator[tuple[str, Message]]:
+    """Each with a name, and as a tensor. That of a Constant is a tensor already."""
+    where = f"{node.get('op_type', '')} {', '.join(node.get('output', ()))}"
+    for attribute in node.get("attribute", ()):
+        spelling = _NUMERIC_ATTRIBUTES.get(attribute.get("type"))
+        if spelling and not _is_constant(node):
+            yield f"{attribute.get('name', '')} of {where}", _as_tensor(attribute, *spelling)
 
 
 @cache

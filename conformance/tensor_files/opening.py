@@ -14,7 +14,7 @@ from ..spec import wire
 from ..spec.decoding import MalformedTensor, decode, payloads, pointer, raw_bytes
 from ..spec.messages import is_sparse
 from ..spec.schema import Message
-from ..spec.walker import Stored, numeric_attributes, walk
+from ..spec.walker import Stored, nodes_in, numeric_attributes, walk
 from .kinds import kind_of
 
 LARGEST_MESSAGE = 2**31 - 1  # bytes; protobuf's own limit
@@ -151,7 +151,8 @@ def _tensors(path: Path, content: memoryview, with_attributes: bool) -> dict[str
         raise CannotRun(f"{path} is truncated, or is not an ONNX model or tensor: it has no graph.")
     named = [(_name_of(stored), stored.message) for stored in walk(message, kind)]
     if with_attributes:
-        named += numeric_attributes(message, kind)
+        for node in nodes_in(message, kind):
+            named += numeric_attributes(node)
     return _numbered(named)
 
 

@@ -35,6 +35,44 @@ def merges_equal_initializers(model):
             model.graph.initializer.remove(tensor)
 
 
+def read_the_first_of_each(model, key):
+    by_name, first = {tensor.name: tensor for tensor in model.graph.initializer}, {}
+    for node in model.graph.node:
+        weight = by_name.get(node.input[0]) if node.op_type == "Read" else None
+        if weight and weight.raw_data:
+            node.input[0] = first.setdefault(key(weight), weight.name)
+            if node.input[0] != weight.name:
+                model.graph.initializer.remove(weight)
+
+
+@tool
+def merges_equal_weights(model):
+    read_the_first_of_each(model, lambda weight: (weight.raw_data, *weight.dims))
+
+
+@tool
+def merges_unequal_weights(model):
+    read_the_first_of_each(model, lambda weight: weight.data_type)
+
+
+@tool
+def takes_a_branchs_weight_from_outside(model):
+    outer = {(tensor.raw_data, *tensor.dims): tensor.name for tensor in model.graph.initializer}
+    for branch in (attribute.g for node in model.graph.node for attribute in node.attribute):
+        for tensor in list(branch.initializer):
+            if tensor.raw_data and (equal := outer.get((tensor.raw_data, *tensor.dims))):
+                branch.node.add(op_type="Identity", input=[equal], output=[tensor.name])
+                branch.initializer.remove(tensor)
+
+
+@tool
+def puts_dummies_in_references(model):
+    for node in (node for function in model.functions for node in function.node):
+        for attribute in node.attribute:
+            if attribute.ref_attr_name:
+                attribute.t.CopyFrom(TensorProto(dims=[1], data_type=1, float_data=[0]))
+
+
 @tool
 def drops_functions(model):
     del model.functions[:]

@@ -17,8 +17,17 @@ def failed(done):
     return {(f["case"].partition("+")[2], f["patterns"][0]) for f in done.findings}
 
 
-@pytest.mark.parametrize("name", ["renames_initializers", "merges_equal_initializers"])
-def test_a_tool_may_rename_and_merge(name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "renames_initializers",
+        "merges_equal_initializers",
+        "merges_equal_weights",
+        "takes_a_branchs_weight_from_outside",
+        "puts_dummies_in_references",
+    ],
+)
+def test_a_tool_may_rename_merge_and_pad(name):
     assert run_tool(name).verdict.startswith("CONFORMS")
 
 
@@ -38,6 +47,12 @@ def test_a_lost_tensor_is_found_in_its_place_alone(name, place, pattern):
     assert not any("with other tensors" in finding["detail"] for finding in done.findings)
     if pattern != "crashed":
         assert_reproduce(done.samples())
+
+
+def test_a_merge_with_other_bits_is_a_loss():
+    found = failed(run("--impl=tools:merges_unequal_weights", "--profile=deep"))
+    assert ("initializer+read+raw", "dropped") in found
+    assert all(case.startswith("initializer+read+") for case, _ in found)
 
 
 def test_a_refusal_of_one_placement_hides_no_other():
