@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays.bits import bits_from_array
 from ..errors import CannotRun
-from ..judge.patterns import UNEXPLAINED
+from ..judge.patterns import PREDICTIONS
 from ..reports.model import Observation
 from ..spec.decoding import MalformedTensor, decode, header_of, raw_bytes
 from ..spec.messages import tensor_message
@@ -33,7 +33,8 @@ RENAMED = "Output whose name differs from run to run anyway"
 LOOKS_SWAPPED = "it differs from run to run, and is likely in the wrong byte order"
 MALFORMED = "Tensors that are malformed everywhere"
 OTHER_FILES = "Files that differ, and hold no tensors that could be compared"
-_COULD_BE_ROUNDING = (UNEXPLAINED, "nan-payload", "zero-sign")
+# No rounding gives these in more than a few values. It may well give short decimals.
+_NOT_ROUNDING = PREDICTIONS.keys() - {"digits-lost"}
 _BY_DTYPE = {type.dtype: type for type in TYPES.values() if type.in_numpy}
 
 Contents = dict[str, TensorFile | CannotRun]  # by path: each file, or why it holds no tensors
@@ -176,7 +177,9 @@ def _open_array(path: Path) -> TensorFile:
 
 def _is_rounding(difference: Difference, good: TensorFile, other: TensorFile, name: str) -> bool:
     type = difference.type
-    if not (type.format and type.width > 1 and difference.pattern in _COULD_BE_ROUNDING):
+    if not type.format or type.width == 1 or not difference.tensors:
+        return False
+    if difference.pattern in _NOT_ROUNDING and difference.mismatch.conclusive:
         return False
     # The whole of both, since a large tensor is diagnosed on a part.
     tensors = [decode(file.tensors[name], file.data) for file in (good, other)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..common.wording import count, some
-from ..reports.model import FAIL_EVERYWHERE, Observation
+from ..reports.model import FAIL_EVERYWHERE, FAILING_TESTS, Observation
 from .attempts import Attempt
 from .journal import FAILED, PASSED
 
@@ -27,7 +27,7 @@ def observations(attempts: list[Attempt]) -> Iterator[Observation]:
             yield Observation(heading=FAIL_EVERYWHERE, subject=test, fails=False, detail=detail)
         elif failures:
             where = ["the control" if name == attempts[0].target else name for name in failures]
-            heading = f"Tests that fail only on {', '.join(where)}"
+            heading = f"{FAILING_TESTS} only on {', '.join(where)}"
             yield Observation(heading=heading, subject=test, fails=True, detail=detail)
         elif len({result and result.outcome for result in results.values()}) > 1:
             outcomes = (f"{t}: {r.outcome if r else 'not collected'}" for t, r in results.items())

@@ -10,7 +10,8 @@ from ..judge.mismatch import Excerpt
 from ..judge.outcomes import JUDGED, Outcome
 
 FORMAT = 1
-FAIL_EVERYWHERE = "Tests that fail everywhere"  # the heading of a study's known faults
+FAILING_TESTS = "Tests that fail"  # how the heading of a study's failed tests begins
+FAIL_EVERYWHERE = f"{FAILING_TESTS} everywhere"  # the heading of its known faults
 
 
 class Inputs(StrEnum):

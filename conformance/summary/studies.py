@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..common.grouping import group
 from ..common.wording import lines
-from ..reports.model import Observation, Study
+from ..reports.model import FAILING_TESTS, Observation, Study
 from .compare import Note
 from .excerpts import side_by_side
 
@@ -19,7 +19,7 @@ def notes(studies: list[Study]) -> dict[str, list[Note]]:
         for heading, members in group(ordered, lambda each: each.heading).items():
             title = f"{heading} ({study.subject})" if len(studies) > 1 else heading
             # Each failure of a test is news. Tensors come by the hundred, and fail alike.
-            are_tests = study.command == "compare" and not members[0].pattern
+            are_tests = heading.startswith(FAILING_TESTS)
             shown = len(members) if are_tests else MOST_IN_FULL
             section = found.setdefault(title, [])
             section += map(_note, members[:shown])

@@ -124,6 +124,9 @@ WRITER = """
     tensor("host_noise", noise.tobytes())
     np.save(f"{out}/same.npy", weights)
     np.save(f"{out}/rounded.npy", np.nextafter(weights, 9) if big else weights)
+    np.save(f"{out}/short.npy", np.array([1.7 if big else 1.7000002], "f4"))
+    near_one = (1 + np.arange(4, dtype="f4") * 2**-23).reshape(2, 2)
+    np.save(f"{out}/turned.npy", near_one.T if big else near_one)
     np.save(f"{out}/masked.npy", np.array([-1e9, 3 if big else 1], "f4"))
     if big:
         np.save(f"{out}/extra.npy", weights)
@@ -151,6 +154,8 @@ def test_written_files_are_compared_and_a_project_comes_along(tmp_path):
         "host_noise.pb: the tensor": "Output that differs on s390x",
         "masked.npy: the array": "Output that differs on s390x",
         "noise.pb: the tensor": "Tensors that differ from run to run anyway",
+        "short.npy: the array": "Tensors that differ only in the last places",
+        "turned.npy: the array": "Tensors that differ only in the last places",
         "short.pb: the tensor": "Tensors that are malformed everywhere",
         "short_there.pb: the tensor": "Output that differs on s390x",
         "rounded.npy: the array": "Tensors that differ only in the last places",
