@@ -17,6 +17,7 @@ from ..errors import CannotRun
 _TETHER = ("/bin/sh", "-c", 'exec 3<&0; (read _ <&3; kill 0) & exec "$@" </dev/null 3<&-', "sh")
 
 _ERROR_MARKS = ("E: ", "ERROR: ", "error: ", "Error: ", "CMake Error")
+_PIPS_PREFACE = "subprocess-exited-with-error"  # the error of the build follows it
 # The way to a source tree in the cache, which would push a compiler's message off the screen.
 _SOURCE_FOLDER = re.compile(r"\S*-oc[0-9a-f]{16}(\.part\w+)?/source/")
 _LONGEST_CAUSE = 240
@@ -84,7 +85,7 @@ def first_error(output: str) -> str:
     """Return the first error, since later ones follow from it, or else the last line."""
     line = ""
     for line in output.strip().splitlines():
-        if any(mark in line for mark in _ERROR_MARKS):
+        if any(mark in line for mark in _ERROR_MARKS) and _PIPS_PREFACE not in line:
             break
     return _SOURCE_FOLDER.sub("", line.strip())[:_LONGEST_CAUSE]
 

@@ -30,10 +30,10 @@ async def from_pypi(
     """Prepare packages from the index, or a checkout, at the same versions everywhere."""
     checkout, own, requirements = await _split_with_values(with_values)
     left_out = set(map(canonicalize_name, without))
-    # A project's own need of onnx is met by the checkout, if there is one.
-    needs = (need for project in own for need in project.requirements)
-    requirements += [need for need in needs if not (checkout and need.name == "onnx")]
     requirements = [each for each in requirements if each.name not in left_out]
+    # A project's need of onnx is met by the checkout, and one of another project by its tree.
+    met = {*left_out, *(project.name for project in own), *(["onnx"] if checkout else [])}
+    requirements += _needs_of(own, met)
     own_folders = [project.folder for project in own]
     checkout_version = None
     if checkout:
@@ -108,13 +108,24 @@ async def _split_with_values(
     for value in with_values:
         if checkout := checkouts.find(value):
             paths.add(checkout)
-        elif tree := checkouts.folder_named(value):
-            own.append(await projects.provide(tree))
+        elif tree_and_extras := projects.find(value):
+            own.append(await projects.provide(*tree_and_extras))
         else:
             requirements.append(versions.parse_requirement(value))
     if len(paths) > 1 or (paths and any(each.name == "onnx" for each in requirements)):
         raise CannotRun("--with names more than one onnx. Give one checkout or one version.")
     return next(iter(paths), None), own, requirements
+
+
+def _needs_of(own: list[projects.Project], met: Collection[str]) -> list[Requirement]:
+    needs = [need for project in own for need in project.requirements if need.name not in met]
+    for need in needs:
+        if need.url:  # what it holds can change under the same cache key
+            raise CannotRun(
+                f"A project takes {need.name} from a URL. Add --with and a folder that has it, "
+                f"or --without {need.name}."
+            )
+    return needs
 
 
 def _without(pins: dict[str, str], left_out: Collection[str]) -> dict[str, str]:
