@@ -7,24 +7,19 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
-import numpy as np
-
-from ..arrays.bits import bits_from_array
-from ..errors import CannotRun
 from ..judge.patterns import PREDICTIONS
 from ..reports.model import Observation
 from ..spec.decoding import MalformedTensor, decode, header_of, raw_bytes
-from ..spec.messages import tensor_message
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
-from ..spec.types import STRING, TYPES
+from ..spec.types import STRING
 from ..spec.values import numbers
 from ..tensor_files.byte_order import Order, weigh
 from ..tensor_files.differences import Difference, between
-from ..tensor_files.opening import DataFiles, TensorFile, open_file
+from ..tensor_files.opening import TensorFile
 from .attempts import Attempt
+from .contents import Contents, contents_of
 from .rounding import differ_by_rounding
 
 ROUNDED = "Tensors that differ only in the last places, as processors round differently"
@@ -35,9 +30,6 @@ MALFORMED = "Tensors that are malformed everywhere"
 OTHER_FILES = "Files that differ, and hold no tensors that could be compared"
 # No rounding gives these in more than a few values. It may well give short decimals.
 _NOT_ROUNDING = PREDICTIONS.keys() - {"digits-lost"}
-_BY_DTYPE = {type.dtype: type for type in TYPES.values() if type.in_numpy}
-
-Contents = dict[str, TensorFile | CannotRun]  # by path: each file, or why it holds no tensors
 
 
 @dataclass
@@ -49,7 +41,7 @@ class Outputs:
 
     def compare_with(self, target: Attempt) -> None:
         heading = f"Output that differs on {target.target}"
-        ours, theirs = self._ours, _contents(target.out)
+        ours, theirs = self._ours, contents_of(target.out)
         for path in sorted(ours.keys() | theirs.keys()):
             good, other = ours.get(path), theirs.get(path)
             if good is None or other is None:
@@ -70,11 +62,11 @@ class Outputs:
 
     @cached_property
     def _ours(self) -> Contents:
-        return _contents(self.control.out)
+        return contents_of(self.control.out)
 
     @cached_property
     def _ours_again(self) -> Contents:
-        return _contents(self.control_again().out)
+        return contents_of(self.control_again().out)
 
     def _note(self, heading: str, subject: str, detail: str = "", fails: bool = True) -> None:
         observation = Observation(heading=heading, subject=subject, fails=fails, detail=detail)
@@ -141,38 +133,6 @@ def _looks_swapped(file: TensorFile, names: Iterable[str]) -> bool:
             if raw is not None and type.width > 1 and weigh(type, raw).order == Order.SWAPPED:
                 return True
     return False
-
-
-def _contents(folder: Path) -> Contents:
-    """A model's data files count as part of it."""
-    found = {path: _opened(path) for path in sorted(folder.rglob("*")) if path.is_file()}
-    for path, file in list(found.items()):
-        for location in file.data if isinstance(file, TensorFile) else ():
-            found.pop(path.parent / location, None)
-    return {path.relative_to(folder).as_posix(): file for path, file in found.items()}
-
-
-def _opened(path: Path) -> TensorFile | CannotRun:
-    try:
-        if path.suffix.lower() == ".npy":
-            return _open_array(path)
-        return open_file(path, with_attributes=True)
-    except CannotRun as error:
-        return error
-
-
-def _open_array(path: Path) -> TensorFile:
-    """By its values, since the file says which byte order it has."""
-    try:
-        array = np.load(path, allow_pickle=False)
-    except (ValueError, EOFError, OSError) as error:
-        raise CannotRun(f"{path.name} cannot be read: {error}") from None
-    type = STRING if array.dtype.kind in "US" else _BY_DTYPE.get(array.dtype.name)
-    if type is None:
-        raise CannotRun(f"{path.name} has the dtype {array.dtype}, which names no ONNX type")
-    bits = bits_from_array(type, array)
-    tensor = Tensor(type, array.shape, bits if isinstance(bits, bytes) else tuple(bits))
-    return TensorFile(path, {"the array": tensor_message(tensor)}, DataFiles())
 
 
 def _is_rounding(difference: Difference, good: TensorFile, other: TensorFile, name: str) -> bool:
