@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import filecmp
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..judge.patterns import PREDICTIONS
 from ..reports.model import Observation
-from ..spec.decoding import MalformedTensor, decode, header_of, raw_bytes
+from ..spec.decoding import decode
 from ..spec.storage import to_raw
 from ..spec.tensor import Tensor
 from ..spec.types import STRING
@@ -85,14 +84,14 @@ class Outputs:
             else:
                 self._note(RENAMED, subject, fails=False)
             return
-        flaws = [flaw for flaw in (good.flaw_in(name), other.flaw_in(name)) if flaw]
-        if len(flaws) == 2:
-            self._note(MALFORMED, subject, flaws[0], fails=False)
+        our_flaw, their_flaw = good.flaw_in(name), other.flaw_in(name)
+        if our_flaw and their_flaw:
+            self._note(MALFORMED, subject, our_flaw, fails=False)
             return
         self.compared.add((path, name))
-        if flaws:
-            where = "the control" if good.flaw_in(name) else "the target"
-            self._note(heading, subject, f"on {where}, {flaws[0]}")
+        if our_flaw or their_flaw:
+            where = "the control" if our_flaw else "the target"
+            self._note(heading, subject, f"on {where}, {our_flaw or their_flaw}")
             return
         difference = between(name, good, other)
         if not difference:
@@ -127,12 +126,8 @@ def _varies(name: str, good: TensorFile, again: TensorFile) -> bool:
 
 def _looks_swapped(file: TensorFile, names: Iterable[str]) -> bool:
     """Whether any of these tensors does, where the control has none to compare it with."""
-    for message in (part for name in names for part in file.parts_of(name).values()):
-        with suppress(MalformedTensor):
-            type, raw = header_of(message)[0], raw_bytes(message, file.data)
-            if raw is not None and type.width > 1 and weigh(type, raw).order == Order.SWAPPED:
-                return True
-    return False
+    weighed = (weigh(type, raw) for _, type, raw in file.with_byte_order(names))
+    return any(evidence.order == Order.SWAPPED for evidence in weighed)
 
 
 def _is_rounding(difference: Difference, good: TensorFile, other: TensorFile, name: str) -> bool:

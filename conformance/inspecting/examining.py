@@ -9,7 +9,6 @@ from ..common.wording import count
 from ..judge.mismatch import Excerpt
 from ..judge.patterns import PREDICTIONS
 from ..reports.model import Observation
-from ..spec.decoding import MalformedTensor, header_of, raw_bytes
 from ..spec.messages import is_sparse
 from ..spec.storage import from_raw
 from ..spec.types import ElementType
@@ -45,14 +44,8 @@ def examine(file: TensorFile, good: TensorFile | None) -> Examination:
     """Only the tensors that a good copy does not settle are weighed."""
     examination = Examination(file, good, _malformed(file))
     settled = _compare(examination, good) if good else set()
-    for name, message in file.dense_parts().items():
-        if name in settled:
-            continue
-        try:
-            type, raw = header_of(message)[0], raw_bytes(message, file.data)
-        except MalformedTensor:
-            continue
-        if raw is not None and type.width > 1:
+    for name, type, raw in file.with_byte_order(file.tensors):
+        if name not in settled:
             _weigh(examination, name, type, raw)
     if undecided := examination.in_order(Order.UNDECIDED):
         subject = f"{count(len(undecided), 'tensor')} that neither order suits much better"
@@ -75,15 +68,18 @@ def _malformed(file: TensorFile) -> list[Observation]:
 def _compare(examination: Examination, good: TensorFile) -> set[str]:
     """Returns the dense parts that are equal to the good ones, or differ in a known pattern."""
     file, settled = examination.file, set[str]()
+    malformed = examination.under(MALFORMED)
     # Swapped indices make a sparse tensor malformed, and its parts can still be compared.
     apart = [
         name
-        for name in examination.under(MALFORMED)
+        for name in malformed
         if is_sparse(file.tensors[name]) and is_sparse(good.tensors.get(name, {}))
     ]
+    parts = [part for name in apart for part in file.parts_of(name)]
     file, good = file.in_parts(apart), good.in_parts(apart)
+    skipped = {*malformed, *filter(file.flaw_in, parts)}
     for name in file.tensors | good.tensors:
-        if name in file.tensors and file.flaw_in(name):
+        if name in skipped:
             continue
         if name not in file.tensors or name not in good.tensors:
             detail = f"only {(file if name in file.tensors else good).path} has it"

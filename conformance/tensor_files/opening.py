@@ -5,15 +5,16 @@ from __future__ import annotations
 import mmap
 import os
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import CannotRun
 from ..spec import wire
-from ..spec.decoding import MalformedTensor, decode, payloads, pointer, raw_bytes
+from ..spec.decoding import MalformedTensor, decode, header_of, payloads, pointer, raw_bytes
 from ..spec.messages import is_sparse
 from ..spec.schema import Message
+from ..spec.types import ElementType
 from ..spec.walker import Stored, nodes_in, numeric_attributes, walk
 from .kinds import kind_of
 
@@ -80,6 +81,19 @@ class TensorFile:
         for name, message in self.tensors.items():
             tensors |= self.parts_of(name) if name in names else {name: message}
         return replace(self, tensors=tensors)
+
+    def with_byte_order(
+        self, names: Iterable[str]
+    ) -> Iterator[tuple[str, ElementType, wire.Buffer]]:
+        """The well-formed parts of these tensors that are raw bytes, of a type wider than one."""
+        for name in names:
+            for part, message in self.parts_of(name).items():
+                try:
+                    type, raw = header_of(message)[0], raw_bytes(message, self.data)
+                except MalformedTensor:
+                    continue
+                if raw is not None and type.width > 1:
+                    yield part, type, raw
 
     def dense_parts(self) -> dict[str, Message]:
         return self.in_parts(self.tensors).tensors

@@ -17,9 +17,9 @@ root = "../.."
 """
 
 
-def tree(folder, pyproject, module="mine", source=""):
+def tree(folder, pyproject, module="mine"):
     (folder / module).mkdir(parents=True)
-    (folder / module / "__init__.py").write_text(source)
+    (folder / module / "__init__.py").touch()
     (folder / "pyproject.toml").write_text(pyproject)
 
 
