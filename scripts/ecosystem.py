@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from onnx_conformance.reports.model import FAIL_EVERYWHERE, Observation
 from onnx_conformance.reports.storage import load
+from onnx_conformance.reports.studies import Observation, Result
 
 ROOT = Path(__file__).parents[1]
 CHECKS = ROOT / "examples/ecosystem"
@@ -63,7 +63,7 @@ def compare(libraries: dict[str, str], options: list[str]) -> dict[str, Observat
         observations = load(report).studies[0].observations
     # A library that did not import, or a test that was skipped, has shown nothing.
     for each in observations:
-        if "::" not in each.subject or not (each.fails or each.heading == FAIL_EVERYWHERE):
+        if "::" not in each.subject or each.result == Result.NOT_CHECKED:
             sys.exit(f"{each.subject} was not judged, so the page is left as it is.")
     return {each.subject: each for each in observations}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ..common.wording import for_console
+from ..common.wording import for_console, visible
 
 
 def show(text: str) -> None:
@@ -18,4 +18,5 @@ def show(text: str) -> None:
 
 
 def complain(message: object) -> None:
-    print(for_console(f"onnx-conformance: {message}"), file=sys.stderr)
+    shown = "\n".join(map(visible, f"onnx-conformance: {message}".splitlines()))
+    print(for_console(shown), file=sys.stderr)

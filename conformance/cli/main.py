@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import importlib
 import sys
+import traceback
 from collections.abc import Sequence
 from types import ModuleType
 
 from .. import __version__
+from ..common import stopping
 from ..errors import CannotRun
 from .console import complain
 
@@ -71,11 +73,16 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = _parse(list(sys.argv[1:] if argv is None else argv))
-    try:
-        return int(_module(options.command).main(options))
-    except (CannotRun, OSError) as error:
-        complain(error)
-    except KeyboardInterrupt:
-        complain("interrupted")
+    with stopping.as_keyboard_interrupt():
+        try:
+            options = _parse(list(sys.argv[1:] if argv is None else argv))
+            return int(_module(options.command).main(options))
+        except (CannotRun, OSError) as error:
+            complain(error)
+        except KeyboardInterrupt:
+            complain("interrupted")
+        except MemoryError:
+            complain("There is not enough memory, and so no verdict.")
+        except Exception:  # Python would exit with 1, which says that something was found
+            complain(f"This is a bug of ours, and there is no verdict.\n{traceback.format_exc()}")
     return 2

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from ..errors import CannotRun
 from ..reports import storage
-from ..reports.model import Report, Study
+from ..reports.model import Report
+from ..reports.studies import Study
 from ..runner.settings import OPTIONS
 from ..summary import text
 from .console import show

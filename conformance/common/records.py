@@ -76,10 +76,7 @@ def _record(kind: Any, data: dict[str, Any], prefix: str, ignore_unknown: bool) 
 
 @cache
 def _declared_fields(kind: Any) -> tuple[dict[str, Any], list[str]]:
-    """The type of each field, and the names of those that have no default."""
-    required = [
-        field.name
-        for field in fields(kind)
-        if field.default is MISSING and field.default_factory is MISSING
-    ]
-    return get_type_hints(kind), required
+    """The type of each field that is not derived, and the names of those that have no default."""
+    hints, given = get_type_hints(kind), [field for field in fields(kind) if field.init]
+    required = [f.name for f in given if f.default is MISSING and f.default_factory is MISSING]
+    return {field.name: hints[field.name] for field in given}, required

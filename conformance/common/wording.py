@@ -67,4 +67,5 @@ def ascii_command(command: str) -> str:
         octal = "".join(f"\\{octet:03o}" for octet in match[0].encode())
         return f"""'"$(printf '{octal}')"'"""  # shlex has put these characters in single quotes
 
-    return re.sub(r"[^\x00-\x7f\ud800-\udfff]+", printed, command)
+    # A shell drops a newline from the end of what printf gives, so the next character goes along.
+    return re.sub(r"(\n+[^'\n]|[^\n -~\ud800-\udfff])+", printed, command)

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 import signal
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..common.variables import appended
 from ..targets.environments import Environment
+from ..targets.jobs import run_tethered
 from . import journal
+from .folders import CurrentFolder
 
 OUT = "{out}"
-JOURNAL_FILE = "journal"
+JOURNALS_FOLDER = "journals"
 MOST_CRASHES = 20
 OUTPUT_KEPT = 2000  # bytes, from the end
-# Exit statuses of pytest.
-_TESTS_FAILED = 1
-_NO_TESTS = 5
 
 
 @dataclass(frozen=True)
@@ -27,18 +25,16 @@ class Attempt:
     status: int
     output: str  # the end of what it printed
     out: Path
-    tests: journal.Journal
+    runs: list[journal.Journal]  # of pytest
 
     @property
-    def fails_beyond_its_tests(self) -> bool:
-        """As a script does, or a pytest that passes every test and then crashes as it exits."""
-        outcomes = {result.outcome for result in self.tests.results.values()}
-        if self.status == _TESTS_FAILED and journal.FAILED in outcomes:
-            return False
-        # After a crash in the last test, pytest is started again and finds none left.
-        if self.status == _NO_TESTS and outcomes:
-            return False
-        return self.status != 0
+    def has_tests(self) -> bool:
+        return any(run.results for run in self.runs)
+
+    @property
+    def ends_as_its_tests_do(self) -> bool:
+        """A script that fails does not, nor a pytest that crashes after its last test."""
+        return self.status == int(any(run.has_failure for run in self.runs))
 
     @property
     def ending(self) -> str:
@@ -47,25 +43,32 @@ class Attempt:
         return f"exit status {self.status}"
 
 
-def attempt(
-    environment: Environment, arguments: list[str], variables: dict[str, str], folder: Path
-) -> Attempt:
-    """`folder` is new, and is this attempt's own."""
-    out, log, record = folder / "out", folder / "log", folder / JOURNAL_FILE
-    out.mkdir(parents=True)
-    command = [*environment.command, *(argument.replace(OUT, str(out)) for argument in arguments)]
-    variables = appended(variables, "PYTEST_PLUGINS", ",", "onnx_conformance.comparing.recorder")
-    variables[journal.JOURNAL] = str(record)
-    for _ in range(MOST_CRASHES + 1):
-        with log.open("w+b") as file:
-            status = subprocess.call(
-                command, env=variables, stdin=subprocess.DEVNULL, stdout=file, stderr=file
-            )
-            file.seek(max(file.seek(0, os.SEEK_END) - OUTPUT_KEPT, 0))
-            output = file.read().decode(errors="replace").strip()
-        done = Attempt(environment.target, status, output, out, journal.read(record))
-        # With several under way, xdist's controller has died, and no one test is to blame.
-        if not done.tests.is_open or len(done.tests.under_way) != 1:
-            break
-        journal.add_crash(record, done.tests.under_way[0], f"the process crashed: {done.ending}")
-    return done
+@dataclass(frozen=True)
+class UserCommand:
+    arguments: list[str]  # of Python
+    variables: dict[str, str]
+    current_folder: CurrentFolder
+
+    async def attempt(self, environment: Environment, folder: Path) -> Attempt:
+        """`folder` is new, and is this attempt's own."""
+        out, journals, temporary = folder / "out", folder / JOURNALS_FOLDER, folder / "tmp"
+        for each in (out, journals, temporary):
+            each.mkdir(parents=True)
+        start = self.current_folder.copy_under(folder / "root")
+        command = [*environment.command, *(each.replace(OUT, str(out)) for each in self.arguments)]
+        variables = appended(self.variables, "PYTEST_PLUGINS", ",", f"{__package__}.recorder")
+        variables |= {journal.JOURNALS: str(journals), "TMPDIR": str(temporary)}
+        for _ in range(MOST_CRASHES + 1):
+            with (folder / "log").open("w+b") as log:
+                status = await run_tethered(command, variables, log, start, ending_by="KILL")
+                log.seek(max(log.seek(0, os.SEEK_END) - OUTPUT_KEPT, 0))
+                output = log.read().decode(errors="replace").strip()
+            done = Attempt(environment.target, status, output, out, journal.read_all(journals))
+            # With several under way, xdist's controller has died, and no one test is to blame.
+            crashed = [run for run in done.runs if run.status is None and len(run.under_way) == 1]
+            if not crashed:
+                break
+            for run in crashed:
+                run.add_crash("the process crashed" + (f": {done.ending}" if status else ""))
+            journal.release_all(journals)
+        return done

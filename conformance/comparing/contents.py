@@ -1,50 +1,123 @@
-"""Opens the files that one side wrote."""
+"""Compares two files by their content, where we can read both."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays.bits import bits_from_array
 from ..errors import CannotRun
-from ..spec.messages import tensor_message
-from ..spec.tensor import Tensor
-from ..spec.types import STRING, TYPES
-from ..tensor_files.opening import DataFiles, TensorFile, open_file
+from ..spec.decoding import pointer
+from ..spec.schema import PAYLOAD_FIELDS
+from ..tensor_files import array_formats, text_formats
+from ..tensor_files.differences import Difference, ToleranceFor, between
+from ..tensor_files.mapping import mapped
+from ..tensor_files.opening import Names, TensorFile, open_file
+from ..tensor_files.parsing import Entries, SharingReader
+from ..tensor_files.tensors import FileTensor
+from .plain_bytes import between_bytes
+from .structure import align
+from .variation import Traits, traits_of
 
-_BY_DTYPE = {type.dtype: type for type in TYPES.values() if type.in_numpy}
-
-Contents = dict[str, TensorFile | CannotRun]  # by path: each file, or why it holds no tensors
-
-
-def contents_of(folder: Path) -> Contents:
-    """A model's data files count as part of it."""
-    found = {path: _opened(path) for path in sorted(folder.rglob("*")) if path.is_file()}
-    for path, file in list(found.items()):
-        for location in file.data if isinstance(file, TensorFile) else ():
-            found.pop(path.parent / location, None)
-    return {path.relative_to(folder).as_posix(): file for path, file in found.items()}
+_PROTOBUF_SUFFIXES = (".onnx", ".pb")
 
 
-def _opened(path: Path) -> TensorFile | CannotRun:
+@dataclass(frozen=True)
+class Thing:
+    """A file, or a part of one, as the control and one other run have it."""
+
+    key: tuple[str, ...]  # the same for each run that the control is compared with
+    subject: str
+    difference: Difference | None
+    traits: tuple[Traits, Traits] | None = None  # the control's first
+
+
+def read(path: Path, reader: SharingReader) -> TensorFile | CannotRun:
+    """The file, or why we can only take it for bytes."""
+    suffix = path.suffix.lower()
     try:
-        if path.suffix.lower() == ".npy":
-            return _open_array(path)
-        return open_file(path, with_attributes=True)
+        if suffix in array_formats.READERS:
+            return TensorFile(path, "GraphProto", array_formats.read_arrays(path))
+        file = open_file(path, reader)
     except CannotRun as error:
         return error
+    if (
+        suffix in _PROTOBUF_SUFFIXES
+        or text_formats.format_of(path)
+        or "opset_import" in file.message
+    ):
+        return file
+    # Many bytes parse as some message, in which a later field then hides an earlier one.
+    if file.kind == "TensorProto" and not FileTensor(file.message, file.data).flaw():
+        return file
+    return CannotRun(f"{path} is in no format that we read.")
 
 
-def _open_array(path: Path) -> TensorFile:
-    """By its values, since the file says which byte order it has."""
-    try:
-        array = np.load(path, allow_pickle=False)
-    except (ValueError, EOFError, OSError) as error:
-        raise CannotRun(f"{path.name} cannot be read: {error}") from None
-    type = STRING if array.dtype.kind in "US" else _BY_DTYPE.get(array.dtype.name)
-    if type is None:
-        raise CannotRun(f"{path.name} has the dtype {array.dtype}, which names no ONNX type")
-    bits = bits_from_array(type, array)
-    tensor = Tensor(type, array.shape, bits if isinstance(bits, bytes) else tuple(bits))
-    return TensorFile(path, {"the array": tensor_message(tensor)}, DataFiles())
+def is_meant_to_be_read(path: Path) -> bool:
+    return path.suffix.lower() in (*_PROTOBUF_SUFFIXES, *array_formats.READERS, ".onnxtxt")
+
+
+def compare_contents(
+    name: str, expected: TensorFile, actual: TensorFile, tolerance_for: ToleranceFor
+) -> Iterator[Thing]:
+    """Each tensor is a thing. So is each other field that differs, or else the whole graph."""
+    alignment, names, changed = align(expected.kind, expected.message, actual.message), Names(), 0
+    for path, pair in alignment.tensors.items():
+        tensors = FileTensor(pair.expected, expected.data), FileTensor(pair.actual, actual.data)
+        difference, traits = _between_tensors(*tensors, tolerance_for)
+        changed += difference.lanes if difference else 0
+        yield Thing((name, path), f"{name}: {names.unique(pair.name)}", difference, traits)
+    rest = f"{name}: {'the graph' if expected.kind == 'ModelProto' else 'its structure'}"
+    fields = dict(alignment.fields)
+    if bool(expected.wrong_checksums()) != bool(actual.wrong_checksums()):
+        fields["checksum"] = "on one side only, a data file does not match it"
+    for path, how in fields.items():
+        yield Thing((name, path, "field"), rest, Difference("value", f"{path.lstrip('.')}: {how}"))
+    if not fields and (expected.kind == "ModelProto" or not alignment.tensors):
+        yield Thing((name, "structure"), rest, _lost_in_parsing(expected, actual, changed))
+
+
+def _between_tensors(
+    expected: FileTensor, actual: FileTensor, tolerance_for: ToleranceFor
+) -> tuple[Difference | None, tuple[Traits, Traits] | None]:
+    flaws = ["it is a segment" if each.is_segment else each.flaw() for each in (expected, actual)]
+    if any(flaws):
+        if all(flaws) and _stored_form(expected) == _stored_form(actual):
+            return None, None
+        where = "" if flaws[1] else "on the control, "
+        return Difference("garbled", where + (flaws[1] or flaws[0])), None
+    difference = between(expected, actual, tolerance_for)
+    if not difference or difference.is_tolerated:
+        return difference, None
+    return difference, (traits_of(expected), traits_of(actual))
+
+
+def _stored_form(tensor: FileTensor) -> list[object]:
+    """Of a tensor that cannot be decoded. Its external bytes are compared with their file."""
+    form: list[object] = [tensor.message.get("dims")]
+    for message in (part.message for part in tensor.parts("").values()):
+        form += [message.get(name) for name in ("dims", "data_type", "data_location")]
+        form.append(pointer(message))
+        for name in PAYLOAD_FIELDS:
+            value = message.get(name, ())
+            form.append([*value.chunks()] if isinstance(value, Entries) else _as_is(value))
+    return form
+
+
+def _as_is(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _lost_in_parsing(expected: TensorFile, actual: TensorFile, changed: int) -> Difference | None:
+    """onnx's parser of its own syntax may drop what it reads, and a difference with it."""
+    if text_formats.format_of(expected.path) != "onnxtxt":
+        return None
+    texts = mapped(expected.path), mapped(actual.path)
+    words = zip_longest(*(re.findall(rb"[^\s,{}]+", text) for text in texts))
+    if sum(ours != theirs for ours, theirs in words) <= changed:
+        return None
+    return between_bytes(*texts)

@@ -1,144 +1,144 @@
-"""What is certain about a file, and what is only likely."""
+"""What the tensors of a file show, before any of it is put into words."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ..common.grouping import group
-from ..common.wording import count
-from ..judge.mismatch import Excerpt
-from ..judge.patterns import PREDICTIONS
-from ..reports.model import Observation
+from ..errors import CannotRun
+from ..spec.decoding import MalformedTensor, check_indices, has_indices
 from ..spec.messages import is_sparse
-from ..spec.storage import from_raw
-from ..spec.types import ElementType
-from ..spec.values import readable
-from ..spec.wire import Buffer
-from ..tensor_files.byte_order import Evidence, Order, weigh
-from ..tensor_files.differences import between
+from ..tensor_files import text_formats
+from ..tensor_files.byte_order import Order
+from ..tensor_files.differences import Difference, between
 from ..tensor_files.opening import TensorFile
-
-MALFORMED = "Certain: malformed tensors"
-DIFFERENT = "Certain: tensors that differ from the good copy"
-SWAPPED = "Likely: tensors in the wrong byte order"
-UNDECIDED = "Tensors whose byte order cannot be decided"
-SHOWN = 3  # elements
+from ..tensor_files.tensors import FileTensor
+from . import graphs, ordering
 
 
 @dataclass
 class Examination:
     file: TensorFile
     good: TensorFile | None
-    observations: list[Observation] = field(default_factory=list)
-    evidence: dict[str, Evidence] = field(default_factory=dict)  # for each tensor that was weighed
-    patterns: dict[str, str] = field(default_factory=dict)  # of those that differ from a good copy
+    # By the name of a tensor.
+    flaws: dict[str, str] = field(default_factory=dict)
+    differences: dict[str, Difference] = field(default_factory=dict)  # from the good copy
+    # By the name of a dense part.
+    equal_to_good: set[str] = field(default_factory=set)
+    readable: set[str] = field(default_factory=set)  # the well-formed ones among the others
+    surveys: dict[str, ordering.Survey] = field(default_factory=dict)
+    likely_swapped: set[str] = field(default_factory=set)
+    partly_swapped: set[str] = field(default_factory=set)  # a swap of the whole would spoil these
+    # Those that are swapped beyond doubt, each with the good tensor that shows it, if one does.
+    to_repair: dict[str, FileTensor | None] = field(default_factory=dict)
 
-    def under(self, heading: str) -> list[str]:
-        return [each.subject for each in self.observations if each.heading == heading]
+    def can_swap(self, name: str) -> bool:
+        """In place. In any other typed field, an entry would change its length."""
+        tensor = self.file.dense_parts[name]
+        if tensor.is_attribute or text_formats.format_of(self.file.path):
+            return False
+        return tensor.type.width > 1 and (tensor.raw is not None or tensor.type.in_host_floats)
 
-    def in_order(self, order: Order) -> list[str]:
-        return [name for name, evidence in self.evidence.items() if evidence.order == order]
+    def is_shown_right(self, name: str) -> bool:
+        found = self.surveys.get(name)
+        return name in self.equal_to_good or bool(found and found.order == Order.LITTLE)
 
 
 def examine(file: TensorFile, good: TensorFile | None) -> Examination:
-    """Only the tensors that a good copy does not settle are weighed."""
-    examination = Examination(file, good, _malformed(file))
-    settled = _compare(examination, good) if good else set()
-    for name, type, raw in file.with_byte_order(file.tensors):
-        if name not in settled:
-            _weigh(examination, name, type, raw)
-    if undecided := examination.in_order(Order.UNDECIDED):
-        subject = f"{count(len(undecided), 'tensor')} that neither order suits much better"
-        examination.observations.append(
-            Observation(
-                heading=UNDECIDED, subject=subject, fails=False, detail=", ".join(undecided)
-            )
-        )
+    """A tensor that equals the good copy's needs no look at its values."""
+    examination = Examination(file, good)
+    for name, tensor in file.tensors.items():
+        if tensor.is_segment:
+            continue
+        if flaw := tensor.flaw():
+            examination.flaws[name] = flaw
+            if is_sparse(tensor.message):
+                _examine_sparse_parts(examination, name, tensor)
+        elif not _equals_good_copy(examination, name, tensor):
+            for part_name, part in tensor.parts(name).items():
+                _survey(examination, part_name, part)
+    _find_swapped_operands(examination)
+    for name in [name for name in examination.to_repair if not examination.can_swap(name)]:
+        del examination.to_repair[name]
     return examination
 
 
-def _malformed(file: TensorFile) -> list[Observation]:
-    return [
-        Observation(heading=MALFORMED, subject=name, fails=True, detail=flaw)
-        for name in file.tensors
-        if (flaw := file.flaw_in(name))
-    ]
-
-
-def _compare(examination: Examination, good: TensorFile) -> set[str]:
-    """Returns the dense parts that are equal to the good ones, or differ in a known pattern."""
-    file, settled = examination.file, set[str]()
-    malformed = examination.under(MALFORMED)
-    # Swapped indices make a sparse tensor malformed, and its parts can still be compared.
-    apart = [
-        name
-        for name in malformed
-        if is_sparse(file.tensors[name]) and is_sparse(good.tensors.get(name, {}))
-    ]
-    parts = [part for name in apart for part in file.parts_of(name)]
-    file, good = file.in_parts(apart), good.in_parts(apart)
-    skipped = {*malformed, *filter(file.flaw_in, parts)}
-    for name in file.tensors | good.tensors:
-        if name in skipped:
-            continue
-        if name not in file.tensors or name not in good.tensors:
-            detail = f"only {(file if name in file.tensors else good).path} has it"
-            observation = Observation(heading=DIFFERENT, subject=name, fails=True, detail=detail)
-            examination.observations.append(observation)
-            continue
-        difference = between(name, good, file)
-        if difference:
-            examination.patterns[name] = difference.pattern
-            examination.observations.append(difference.observed(DIFFERENT, name, fails=True))
-        if not difference or difference.pattern in PREDICTIONS:
-            settled.update(file.parts_of(name))
-    return settled
-
-
-def _weigh(examination: Examination, name: str, type: ElementType, raw: Buffer) -> None:
-    evidence = examination.evidence[name] = weigh(type, raw)
-    if evidence.order != Order.SWAPPED:
-        return
-    size = type.width * type.lanes
-    start = evidence.first // type.lanes * size
-    part = bytes(raw[start : start + SHOWN * size])
-    stored = from_raw(type, [len(part) // size], part)
-    swapped = stored.with_words(stored.words.byteswap())
-    values, first = count(evidence.values, f"sampled {type} value"), part[: type.width]
-    observation = Observation(
-        heading=SWAPPED,
-        subject=name,
-        fails=True,
-        pattern="byte-swap",
-        detail=f"swapped back, its {values} would take {evidence.bits:,.0f} fewer bits to describe",
-        expected=Excerpt(first[::-1].hex(" "), ", ".join(readable(swapped))),
-        actual=Excerpt(first.hex(" "), ", ".join(readable(stored))),
-    )
-    examination.observations.append(observation)
-
-
-def conclusion(examination: Examination) -> str:
-    """The verdict for the file, and the counts behind it."""
-    counts = {
-        "malformed": len(examination.under(MALFORMED)),
-        "unlike the good copy": len(examination.under(DIFFERENT)),
-    }
-    by_order = group(examination.evidence.values(), lambda evidence: evidence.order)
-    swapped, little = (len(by_order.get(order, ())) for order in (Order.SWAPPED, Order.LITTLE))
-    if any(counts.values()):
-        verdict = "is damaged"
-    elif swapped:
-        verdict = f"is likely damaged, {'in part' if little else 'throughout'}"
-    elif examination.good:
-        verdict = "has the tensors of the good copy"
-    elif Order.UNDECIDED in by_order and not little:
-        verdict = "is well formed, and its byte order cannot be decided"
+def _equals_good_copy(examination: Examination, name: str, tensor: FileTensor) -> bool:
+    good = _good_tensor(examination, name, tensor)
+    if good is None:
+        return False
+    if difference := between(good, tensor):
+        examination.differences[name] = difference
+        _compare_parts(examination, name, tensor, good)
     else:
-        verdict = "is likely sound" if little else "is sound"
-    counts |= {
-        "likely swapped": swapped,
-        "likely little-endian": little,
-        "undecided": len(by_order.get(Order.UNDECIDED, ())),
-    }
-    listed = "".join(f", {number:,} {what}" for what, number in counts.items() if number)
-    return f"{verdict} ({count(len(examination.file.tensors), 'tensor')}{listed})"
+        examination.equal_to_good.update(tensor.parts(name))
+    return not difference
+
+
+def _good_tensor(examination: Examination, name: str, tensor: FileTensor) -> FileTensor | None:
+    good = examination.good.tensors.get(name) if examination.good else None
+    if good is None or (good.message is tensor.message and not good.is_external):
+        return good
+    if flaw := "it is a segment" if good.is_segment else good.flaw():
+        assert examination.good
+        raise CannotRun(f"{examination.good.path} is no good copy, since of {name!r}, {flaw}.")
+    return good
+
+
+def _compare_parts(
+    examination: Examination, name: str, tensor: FileTensor, good: FileTensor
+) -> None:
+    """Note those whose every wrong element is the good one, swapped."""
+    good_parts = good.parts(name)
+    for part_name, part in tensor.parts(name).items():
+        if part_name in good_parts and not part.flaw():
+            is_whole = part is tensor
+            found = (
+                examination.differences[name] if is_whole else between(good_parts[part_name], part)
+            )
+            if not found:
+                examination.equal_to_good.add(part_name)
+            elif found.pattern == "byte-swap":
+                examination.to_repair[part_name] = good_parts[part_name]
+
+
+def _examine_sparse_parts(examination: Examination, name: str, tensor: FileTensor) -> None:
+    """Swapped indices make a sparse tensor malformed, and its parts can still be read."""
+    good = examination.good.tensors.get(name) if examination.good else None
+    if good and not good.flaw():
+        _compare_parts(examination, name, tensor, good)
+    for part_name, part in tensor.parts(name).items():
+        if not (part.is_segment or part.flaw()):
+            _survey(examination, part_name, part)
+    indices = f"{name} (indices)"
+    with suppress(MalformedTensor):
+        if indices in examination.readable and has_indices(tensor.message):
+            stored = examination.file.dense_parts[indices]
+            check_indices(tensor.message, (words.byteswap() for words in stored.blocks()))
+            if not FileTensor(tensor.message["values"], tensor.data).flaw():
+                examination.to_repair.setdefault(indices, None)
+
+
+def _survey(examination: Examination, name: str, tensor: FileTensor) -> None:
+    if name in examination.equal_to_good:
+        return
+    examination.readable.add(name)
+    if tensor.type.width < 2 or name in examination.to_repair:
+        return
+    found = examination.surveys[name] = ordering.survey(tensor)
+    if found.order != Order.SWAPPED:
+        return
+    if ordering.is_likely_swapped(tensor.type, found):
+        examination.likely_swapped.add(name)
+        # On its way into a typed field, a swapped value may have passed for a NaN and changed.
+        if tensor.raw is not None and ordering.is_swapped_beyond_doubt(tensor):
+            examination.to_repair[name] = None
+            return
+    if ordering.has_sound_stretch(tensor):
+        examination.partly_swapped.add(name)
+
+
+def _find_swapped_operands(examination: Examination) -> None:
+    """Integers that are huge and would be small, where a node needs small ones."""
+    if huge := {name for name, found in examination.surveys.items() if found.stretch}:
+        examination.likely_swapped |= huge & graphs.counting_inputs(examination.file.nodes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ..judge.arrays import ArrayOf
 from ..judge.patterns import in_words
 from ..judge.structure import Expected
 from ..judge.verdict import Requirement, judge
-from ..reports.model import Observation
+from ..reports.studies import Observation, Reason, Results
 from ..rules.models import graph_holding, in_files, model_files
 from ..rules.tensors import through_host_floats
 from ..runner.preparing import check_and_build
@@ -21,14 +21,15 @@ from ..runner.requests import Request
 from ..runner.settings import Settings
 from ..runner.subjects import Subject, identify, launch
 from ..spec import wire
-from ..spec.decoding import MalformedTensor, decode, header_of, payloads, raw_bytes
+from ..spec.decoding import payloads
 from ..spec.messages import Form, tensor_message, value_infos
 from ..spec.schema import Message
-from ..spec.storage import from_raw
 from ..spec.tensor import Tensor
 from ..tensor_files.opening import TensorFile
+from ..tensor_files.tensors import FileTensor
+from .steps import step
 
-LARGEST = 3 * 2**24  # bytes that are sent of one tensor; a whole number of elements of any type
+LARGEST = 3 * 2**24  # bytes that are sent at once; a whole number of elements of any type
 
 
 class Way(NamedTuple):
@@ -37,61 +38,80 @@ class Way(NamedTuple):
     expected: Expected
 
 
-def read_by(settings: Settings, file: TensorFile) -> tuple[list[Observation], str]:
-    """What went wrong, and a conclusion."""
-    observations: list[Observation] = []
-    conclusions = []
+def read_by(settings: Settings, files: Iterable[tuple[str, TensorFile]]) -> tuple[Results, str]:
+    """Given each file with the prefix for its tensors. Returns a conclusion too."""
+    results = Results()
     with ExitStack() as cleanup:
         launched = launch(check_and_build(settings), [os.getcwd()], cleanup)
-        for subject in identify(launched, settings):
-            label = f"{subject.greeting.name} {subject.greeting.version} on {subject.target}"
-            found = list(_read(subject, label, file))
-            wrong = sum(each.fails for each in found)
-            tried = len(file.dense_parts()) - (len(found) - wrong)
-            if file.tensors and not tried:
-                raise CannotRun(f"{label} can be asked to read no tensor of {file.path}.")
-            conclusions.append(f"{label} misreads {wrong:,} of {count(tried, 'tensor')}")
-            observations += found
-    return observations, "; ".join(conclusions)
+        subjects = [(each, Results()) for each in identify(launched, settings)]
+        for prefix, file in files:
+            for name, tensor in file.dense_parts.items():
+                for subject, found in subjects if not tensor.is_attribute else ():
+                    found.add(prefix + name, _read(subject, prefix + name, tensor))
+    conclusions = []
+    for subject, found in subjects:
+        label, wrong = _label(subject), len(found.with_reason(Reason.MISREAD))
+        if not found.checked_any:
+            raise CannotRun(f"There is no tensor here that {label} can be asked to read.")
+        conclusions.append(
+            f"{label} misreads {wrong:,} of {count(wrong + len(found.same), 'tensor')}"
+        )
+        results.observations += found.observations
+        results.same += [f"{name}, read by {label}" for name in found.same]
+    return results, "; ".join(conclusions)
 
 
-def _read(subject: Subject, label: str, file: TensorFile) -> Iterator[Observation]:
-    for name, message in file.dense_parts().items():
-        try:
-            tensor = _first_part(message, file)
-            type = tensor.type.name
-            ways = [way for way in _ways(tensor, message) if subject.offers(way.operation, type)]
-            reason = f"no operation reads a {tensor.type} that is stored as this is"
-        except MalformedTensor:
-            ways, reason = [], "it is malformed"
-        if not ways:
-            yield Observation(
-                heading=f"Not read by {label}", subject=name, fails=False, detail=reason
-            )
-            continue
-        operation, arguments, expected = ways[0]
-        [answer] = subject.link.ask(Request(operation, [arguments]))
-        widened = type in subject.greeting.widened
-        for mismatch in judge(Requirement(expected=expected), answer, widened).mismatches[:1]:
+def _label(subject: Subject) -> str:
+    return f"{subject.greeting.name} {subject.greeting.version} on {subject.target}"
+
+
+def _read(subject: Subject, name: str, stored: FileTensor) -> Observation | None:
+    if stored.is_segment or stored.flaw():
+        return Reason.NOT_READ.of(name, "it is malformed, or a segment", where=_label(subject))
+    type, start = stored.type, 0
+    for tensor in _in_pieces(stored):
+        ways = (
+            way for way in _ways(tensor, stored.message) if subject.offers(way.operation, type.name)
+        )
+        if not (way := next(ways, None)):
+            detail = f"no operation reads a {type} that is stored as this is"
+            return Reason.NOT_READ.of(name, detail, where=_label(subject))
+        [answer] = subject.link.ask(Request(way.operation, [way.arguments]))
+        widened = type.name in subject.greeting.widened
+        for mismatch in judge(Requirement(expected=way.expected), answer, widened).mismatches:
             pattern = mismatch.patterns[0]
-            yield Observation(
-                heading=f"Certain: tensors that {label} misreads",
-                subject=name,
-                fails=True,
+            piece = f"in the elements from {start:,} on: " if tensor.shape != stored.shape else ""
+            selection = [
+                *subject.settings.arguments(),
+                f"--type={type}",
+                f"--operation={way.operation}",
+            ]
+            return Reason.MISREAD.of(
+                name,
+                f"{in_words(pattern, type, 'read')}\n{piece}{mismatch.detail}",
+                where=_label(subject),
                 pattern=pattern,
-                detail=f"{in_words(pattern, tensor.type, 'read')}\n{mismatch.detail}",
                 expected=mismatch.expected,
                 actual=mismatch.actual,
+                **step(
+                    "see whether that is a known fault, and which release fixes it:",
+                    "run",
+                    *selection,
+                ),
             )
+        start += tensor.size
+    return None
 
 
-def _first_part(message: Message, file: TensorFile) -> Tensor:
-    type, raw = header_of(message)[0], raw_bytes(message, file.data)
-    if raw is not None and len(raw) > LARGEST:
-        return from_raw(type, [LARGEST * 8 // (type.bits * type.lanes)], raw[:LARGEST])
-    tensor = decode(message, file.data)
-    assert isinstance(tensor, Tensor)
-    return tensor
+def _in_pieces(stored: FileTensor) -> Iterator[Tensor]:
+    """The tensor itself, or all of a large one as flat tensors."""
+    type = stored.type
+    lanes = LARGEST // max(type.width, 1)
+    if not stored.lanes:
+        yield Tensor.of(type, stored.shape, [])
+    for words in stored.blocks(lanes):
+        shape = stored.shape if stored.lanes <= lanes else [len(words) // type.lanes]
+        yield Tensor.from_words(type, shape, words)
 
 
 def _ways(tensor: Tensor, message: Message) -> list[Way]:

@@ -1,100 +1,60 @@
-"""Writes a copy of a file in which the swapped tensors are swapped back, and no other byte is."""
+"""Repairs a copy of a file, inspects that, and says whether anything is left."""
 
 from __future__ import annotations
 
-import os
-import shutil
-import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from ..common.grouping import unique
-from ..errors import CannotRun
-from ..reports.model import Observation
-from ..spec.decoding import header_of, payloads, pointer, raw_bytes
+from ..common.wording import count, some
+from ..reports.studies import Reason, Results
 from ..tensor_files.byte_order import DECIDING_BITS, Order
-from ..tensor_files.opening import TensorFile, open_file
-from .examining import MALFORMED, Examination, examine
+from ..tensor_files.opening import open_file
+from . import steps
+from .choosing import choose
+from .examining import Examination, examine
+from .results import results_of
+from .swapping import write_copy
 
-HEADING = "Repair"
-
-
-def check_room(file: TensorFile, out: Path) -> None:
-    if not out.parent.is_dir():
-        raise CannotRun(f"Cannot write {out}: its folder does not exist.")
-    if file.data and out.parent.samefile(file.path.parent):
-        raise CannotRun("A repair needs its own data files, so give --repair another folder.")
-    copies = [out.parent / location for location in file.data]
-    if out in copies:
-        raise CannotRun(f"{out.name} is the name of a data file. Choose another --repair.")
-    for path in (out, *copies):
-        if os.path.lexists(path):
-            raise CannotRun(f"{path} exists, and would be lost. Choose another --repair.")
+MOST_NAMED = 20  # tensors of a list
 
 
-def repair(examination: Examination, out: Path) -> list[Observation]:
-    file, (names, guessed) = examination.file, _to_swap(examination)
-    # The copies take their names only once they are whole.
-    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        sources = {Path(location): path for location, path in file.data.paths.items()}
-        sources[Path(out.name)] = file.path
-        for name, source in sources.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, scratch / name)
-        _swap(open_file(Path(scratch, out.name), writable=True), names)
-        for name in sources:
-            (out.parent / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / name).rename(out.parent / name)
+def repair(examination: Examination, patterns: list[str], out: Path) -> tuple[Results, str]:
+    """The results for the copy, and a conclusion."""
+    swaps = choose(examination, patterns)
+    write_copy(examination.file, swaps, out)
     afterwards = examine(open_file(out), examination.good)
-    unmended = unique([*afterwards.patterns, *afterwards.under(MALFORMED)])
-    undecided = [name for name in examination.in_order(Order.UNDECIDED) if name not in names]
-    groups = {
-        f"swapped back in {out}": [name for name in names if name not in guessed],
-        "undecided, and swapped back since every tensor that could be decided was": guessed,
-        "undecided, and left as they are": undecided,
-        "wrong in a way that a swap does not mend": unmended,
-    }
-    return [
-        Observation(heading=HEADING, subject=f"{len(members):,} {what}", fails=False, detail=detail)
-        for what, members in groups.items()
-        if (detail := ", ".join(members)) or what.startswith("swapped")
-    ]
+    results = results_of(afterwards)
+    wrong = [each.subject for each in results.observations if each.fails]
+    left = []
+    if swaps or examination.likely_swapped:
+        left = [name for name in _in_doubt(afterwards, bool(patterns)) if name not in swaps]
+    done = f"{count(len(swaps), 'tensor')} swapped back"
+    lines = [f"{done}: {some([*swaps], 'tensor', MOST_NAMED)}" if swaps else "nothing was changed"]
+    if not (wrong or left):
+        results.observations.insert(0, Reason.REPAIRED.of(str(out), lines[0]))
+        return results, f"is repaired in {out}, with {done}" if swaps else f"is copied to {out}"
+    next_step, remaining = steps.replace(examination.file.path), []
+    if left:
+        lines.append(f"left, as they are not beyond doubt: {some(left, 'tensor', MOST_NAMED)}")
+        remaining.append(f"{len(left):,} left in doubt")
+        options = [f"--swap={name}" for name in left]
+        next_step = steps.repair("if you know that those are swapped too:", out, *options)
+    if wrong := sorted(set(wrong) - set(left)):
+        lines.append(f"still wrong: {some(wrong, 'tensor', MOST_NAMED)}")
+        remaining.append(f"{len(wrong):,} still wrong")
+    results.observations.append(
+        Reason.REPAIR_INCOMPLETE.of(str(out), "\n".join(lines), **next_step)
+    )
+    return results, f"has an incomplete repair in {out}: {', '.join([done, *remaining])}"
 
 
-def _to_swap(examination: Examination) -> tuple[list[str], list[str]]:
-    """The names of the tensors, and of those among them that only follow the rest."""
-    parts = examination.file.dense_parts()
-    certain = [
-        part
-        for name, pattern in examination.patterns.items()
-        for part in (name, f"{name} (values)")
-        if pattern == "byte-swap" and part in parts
-    ]
-    likely, guessed = examination.in_order(Order.SWAPPED), []
-    # With a good copy, few tensors are weighed, and they say nothing of the file as a whole.
-    if likely and not (examination.in_order(Order.LITTLE) or examination.good):
-        undecided = examination.in_order(Order.UNDECIDED)
-        guessed = [n for n in undecided if examination.evidence[n].bits > -DECIDING_BITS / 2]
-    # A typed field has no byte order, so there a swap is a wrong value and not wrong bytes.
-    has_bytes = [n for n in certain if raw_bytes(parts[n], examination.file.data) is not None]
-    return has_bytes + likely + guessed, guessed
-
-
-def _swap(copy: TensorFile, names: list[str]) -> None:
-    parts, done = copy.dense_parts(), set()
-    for name in names:
-        message = parts[name]
-        if "external_data" in payloads(message):  # tensors may share their bytes
-            where = pointer(message)
-            start = os.path.normpath(where["location"]), int(where.get("offset", 0))
-            if start in done:
-                continue
-            done.add(start)
-        raw = raw_bytes(message, copy.data)
-        if not isinstance(raw, memoryview):  # the parser had to join it, and so has a copy
-            raise CannotRun(
-                f"{name} cannot be repaired in place: a message round it is stored in several "
-                "parts. Load the file with onnx and save it, and repair that."
-            )
-        np.frombuffer(raw, f"u{header_of(message)[0].width}").byteswap(inplace=True)
+def _in_doubt(examination: Examination, user_has_said: bool) -> list[str]:
+    """In a file that had swapped tensors, those that may be too and that --swap would take."""
+    names = []
+    for name, found in examination.surveys.items():
+        if not examination.can_swap(name) or name in examination.partly_swapped:
+            continue
+        is_open = found.order == Order.UNDECIDED and found.bits > -DECIDING_BITS / 2
+        is_raw = examination.file.dense_parts[name].raw is not None
+        if found.order == Order.SWAPPED or (is_open and is_raw and not user_has_said):
+            names.append(name)
+    return names

@@ -56,12 +56,12 @@ class Elements:
         if self.cast_from:
             first += f" (cast from {readable(self.cast_from.window(element, 1))[0]})"
         count = np.count_nonzero(wrong.reshape(-1, type.lanes).any(axis=1))
-        shown = _as_wide_as_the_fault(expected, actual, element)
+        above, below = excerpts_at(expected, actual, element)
         mismatch = Mismatch(
             patterns=explain(expected, actual, self.any_nan, self.cast_from) or (UNEXPLAINED,),
             detail=f"first at element {first}, {where}; {count} of {expected.size} elements differ",
-            expected=_excerpt(expected, shown),
-            actual=_excerpt(actual, shown),
+            expected=above,
+            actual=below,
             probes=(probe,),
             element=element,
             conclusive=_is_conclusive(type, actual.words[wrong]),
@@ -149,6 +149,11 @@ def _is_conclusive(type: ElementType, wrong: Words) -> bool:
         return len(set(sample)) >= CONCLUSIVE_VALUES
     varied = len(set(sample)) >= min(CONCLUSIVE_VALUES, type.mask + 1)
     return varied and len(sample) * type.bits >= CONCLUSIVE_BITS
+
+
+def excerpts_at(expected: Tensor, actual: Tensor, element: int) -> tuple[Excerpt, Excerpt]:
+    shown = _as_wide_as_the_fault(expected, actual, element)
+    return _excerpt(expected, shown), _excerpt(actual, shown)
 
 
 def _as_wide_as_the_fault(expected: Tensor, actual: Tensor, element: int) -> range:

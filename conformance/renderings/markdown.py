@@ -51,9 +51,10 @@ def _blocks(summary: Summary) -> Iterator[str]:
         yield f"### {heading}"
         yield from (_cause(cause, summary) for cause in causes)
     for heading, notes in summary.notes.items():
-        yield f"### {heading}"
+        yield f"### {_plain(heading)}"
         for note in notes:
-            yield f"#### {_plain(note.heading)}\n\n{_bullets(note.items)}"
+            command = _fence(lines(note.command, LONGEST_SCRIPT), "sh")
+            yield f"#### {_plain(note.heading)}\n\n{_bullets(note.items)}\n\n{command}".rstrip()
     if grids := grid_lines(summary):
         yield f"### Types by operations\n\n{_fence(grids)}"
 

@@ -8,10 +8,9 @@ from enum import StrEnum
 
 from ..judge.mismatch import Excerpt
 from ..judge.outcomes import JUDGED, Outcome
+from .studies import Study
 
 FORMAT = 1
-FAILING_TESTS = "Tests that fail"  # how the heading of a study's failed tests begins
-FAIL_EVERYWHERE = f"{FAILING_TESTS} everywhere"  # the heading of its known faults
 
 
 class Inputs(StrEnum):
@@ -141,30 +140,6 @@ class Gone:
 
     run: int
     fault: Fault
-
-
-@dataclass(frozen=True, kw_only=True)
-class Observation:
-    """One thing that a study found out about a test or a tensor."""
-
-    heading: str  # such as "Tests that fail only on s390x"
-    subject: str  # the test, or the tensor
-    fails: bool
-    detail: str
-    pattern: str = ""  # where a wrong tensor was diagnosed
-    expected: Excerpt | None = None
-    actual: Excerpt | None = None
-
-
-@dataclass(frozen=True)
-class Study:
-    """What one `compare` or `inspect` found."""
-
-    command: str
-    subject: str  # the user's command, or their file
-    conclusion: str  # the rest of a sentence that begins with the subject
-    observations: list[Observation]
-    errors: list[str] = field(default_factory=list)  # reasons why it has no verdict
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,26 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..common import files
 from ..common.records import Malformed, build
 from ..errors import CannotRun
 from ..judge.outcomes import FAILED
 from .model import FORMAT, Report
+from .studies import Reason, Result
 
 MAX_BYTES = 512 * 2**20
+_FIRST_HEADINGS = {
+    "Tests that fail everywhere": Reason.FAILS_EVERYWHERE.id,
+    "Tensors that differ only in the last places, as processors round differently": (
+        Reason.WITHIN_TOLERANCE.id
+    ),
+    "Repair": Reason.REPAIRED.id,
+}
 _NO_RUNS = "one of the merged reports has no runs"
 
 
@@ -60,6 +70,7 @@ def load(path: Path | str) -> Report:
             f"{path} has report format {version}, newer than format {FORMAT}, which this release "
             "reads; upgrade onnx-conformance"
         )
+    _give_results(document)
     try:
         report = build(Report, document, ignore_unknown=True)
         _check(report)
@@ -100,6 +111,15 @@ def _parse(path: Path) -> object:
         raise CannotRun(f"{path} is nested too deeply to be a report") from error
     except ValueError as error:
         raise CannotRun(f"{path} is truncated or is not JSON: {error}") from error
+
+
+def _give_results(document: Any) -> None:
+    """The first reports of studies have a heading for each observation, and no result."""
+    with suppress(TypeError, KeyError, AttributeError):  # `build` names what is malformed
+        for each in (each for study in document["studies"] for each in study["observations"]):
+            result = Result.DIFFERENT if each["fails"] else Result.NOT_CHECKED
+            each.setdefault("reason", _FIRST_HEADINGS.get(each["heading"], ""))
+            each.setdefault("result", Result.SAME if each["heading"] in _FIRST_HEADINGS else result)
 
 
 def _check(report: Report) -> None:

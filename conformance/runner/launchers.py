@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import socket
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -23,6 +23,7 @@ class Command:
     label: str
     words: Sequence[str]
     timeout: float  # for one case
+    variables: Mapping[str, str] | None = None
     # For the suite's own worker: its first line of input, given the channel to fork by.
     preamble: Callable[[int | None], bytes] | None = None
 
@@ -66,6 +67,7 @@ class Launcher:
         try:
             child = subprocess.Popen(
                 self._command.words,
+                env=self._command.variables,
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,

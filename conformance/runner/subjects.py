@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import platform
 import sys
+import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -97,6 +98,8 @@ def launch(
 ) -> list[Launched]:
     """Start every worker, and wait for none. `paths` are where users' adapters may be."""
     settings, launched = preparation.settings, []
+    # A worker that is killed cannot remove its temporary files.
+    scratch = cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
     for implementation in settings.impl or ["onnx"]:
         for host in _hosts(preparation):
             link: Link
@@ -104,7 +107,7 @@ def launch(
                 sys.path += [path for path in paths if path not in sys.path]
                 link = InProcess(implementation, _PARAMETERS)
             else:
-                command = _command(settings.case_timeout, host, implementation, paths)
+                command = _command(settings.case_timeout, host, implementation, paths, scratch)
                 kind = ForkingLauncher if _can_fork(host, implementation) else Launcher
                 launcher = kind(command, workers)
                 cleanup.callback(launcher.close)
@@ -147,10 +150,15 @@ def _can_fork(host: _Host, implementation: str) -> bool:
     return implementation in BUILT_IN and host.environment is not None and sys.platform == "linux"
 
 
-def _command(timeout: float, host: _Host, implementation: str, paths: list[str]) -> Command:
+def _command(
+    timeout: float, host: _Host, implementation: str, paths: list[str], scratch: str
+) -> Command:
+    variables = os.environ | {"TMPDIR": scratch}
     if not is_python(implementation):
         words = split_command(implementation)
-        return Command(label=repr(implementation), words=words, timeout=timeout)
+        return Command(
+            label=repr(implementation), words=words, timeout=timeout, variables=variables
+        )
     if host.environment and host.environment.target in TARGETS:
         timeout *= EMULATION_ALLOWANCE
     if host.environment and host.command == (sys.executable,):
@@ -166,7 +174,9 @@ def _command(timeout: float, host: _Host, implementation: str, paths: list[str])
         )
 
     label, words = f"{implementation} on {host.label}", [*host.command, "-c", _BOOT]
-    return Command(label=label, words=words, timeout=timeout, preamble=preamble)
+    return Command(
+        label=label, words=words, timeout=timeout, variables=variables, preamble=preamble
+    )
 
 
 def _preamble(**arguments: object) -> bytes:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from .messages import is_sparse
 from .schema import ENUMS, PAYLOAD_FIELDS, Message
-from .sparse import Sparse
+from .sparse import Sparse, flattened
 from .storage import entry_count, from_entries, from_raw, raw_size
-from .tensor import Tensor
+from .tensor import Tensor, Words
 from .types import STRING, TYPES_BY_CODE, ElementType
 from .values import numbers
 from .wire import Buffer
@@ -31,7 +31,7 @@ def decode(message: Message, files: Mapping[str, Buffer]) -> Tensor | Sparse:
 
 def payloads(message: Message) -> list[str]:
     """The fields that are in use for the elements."""
-    used = [name for name in PAYLOAD_FIELDS if len(message.get(name, ()))]
+    used = [name for name in PAYLOAD_FIELDS if name in message and len(message[name])]
     if message.get("data_location") == ENUMS["EXTERNAL"]:
         used.append("external_data")
     return sorted(used)
@@ -103,21 +103,41 @@ def _dense(message: Message, files: Mapping[str, Buffer]) -> Tensor:
 
 
 def _sparse(message: Message, files: Mapping[str, Buffer]) -> Sparse:
-    values, dims = _dense(message["values"], files), _dims(message)
-    if len(values.shape) != 1:
-        raise MalformedTensor(f"its values have the shape {list(values.shape)}, and are not flat")
-    if "indices" not in message and not values.size:
-        return Sparse(values, Tensor.of("INT64", [0], []), dims)
-    indices = _dense(message.get("indices", {}), files)
-    if indices.type.kind != "int" or indices.shape not in (values.shape, (values.size, len(dims))):
-        raise MalformedTensor(
-            f"its indices are {indices.type}{list(indices.shape)}, for {values.size} values"
-        )
-    where = numbers(indices.type, indices.words).reshape(indices.shape)
-    bounds = np.array(dims if where.ndim == 2 else math.prod(dims), object)
-    if (where < 0).any() or (where >= bounds).any() or math.prod(dims) >= 2**63:
+    values = _dense(message["values"], files)
+    if not has_indices(message):
+        return Sparse(values, Tensor.of("INT64", [0], []), _dims(message))
+    indices = _dense(message["indices"], files)
+    check_indices(message, [indices.words])
+    return Sparse(values, indices, _dims(message))
+
+
+def has_indices(message: Message) -> bool:
+    """Checks that the parts of a sparse tensor fit. One with no values needs no indices."""
+    shape, dims = header_of(message["values"])[1], _dims(message)
+    if len(shape) != 1:
+        raise MalformedTensor(f"its values have the shape {list(shape)}, and are not flat")
+    if "indices" not in message and shape == (0,):
+        return False
+    type, index_shape = header_of(message.get("indices", {}))
+    if type.kind != "int" or index_shape not in (shape, (*shape, len(dims))):
+        raise MalformedTensor(f"its indices are {type}{list(index_shape)}, for {shape[0]} values")
+    if shape[0] > math.prod(dims) or math.prod(dims) >= 2**63:
         raise MalformedTensor(f"its indices do not lie within {list(dims)}")
-    sparse = Sparse(values, indices, dims)
-    if (np.diff(sparse.flat_indices()) <= 0).any():
-        raise MalformedTensor("its indices do not ascend")
-    return sparse
+    return True
+
+
+def check_indices(message: Message, blocks: Iterable[Words]) -> None:
+    """Given the words of a sparse tensor's indices, in blocks of any size."""
+    (type, shape), dims = header_of(message["indices"]), _dims(message)
+    bounds = dims if len(shape) == 2 and dims else (math.prod(dims),)
+    last, pending = -1, np.zeros(0, np.int64)
+    for words in blocks:
+        pending = np.concatenate([pending, numbers(type, words)])
+        whole = len(pending) - len(pending) % len(bounds)
+        rows, pending = pending[:whole].reshape(-1, len(bounds)), pending[whole:]
+        if (rows < 0).any() or (rows >= np.array(bounds)).any():
+            raise MalformedTensor(f"its indices do not lie within {list(dims)}")
+        flat = flattened(rows, bounds)
+        if (np.diff(flat, prepend=last) <= 0).any():
+            raise MalformedTensor("its indices do not ascend")
+        last = flat.max(initial=last)

@@ -1,4 +1,4 @@
-"""The fields of onnx.proto and onnx-data.proto that carry tensors, and the models around them.
+"""The messages of onnx.proto and onnx-data.proto, but for those that assign devices.
 
 A message is a dict by field name. Packed fields are uint64 arrays, and floats are their bits.
 """
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Message = dict[str, Any]  # often parsed from an answer, and so of any content
+UNKNOWN = "unknown fields"  # the key under which a parsed message has the tag and bytes of each
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ _MESSAGES = {
     "TensorProto": [
         _repeated("int64", "dims", 1),
         _optional("int32", "data_type", 2),
+        _optional("TensorProto.Segment", "segment", 3),
         _packed("float", "float_data", 4),
         _packed("int32", "int32_data", 5),
         _repeated("bytes", "string_data", 6),
@@ -45,8 +47,14 @@ _MESSAGES = {
         _optional("bytes", "raw_data", 9),
         _packed("double", "double_data", 10),
         _packed("uint64", "uint64_data", 11),
+        _optional("string", "doc_string", 12),
         _repeated("StringStringEntryProto", "external_data", 13),
         _optional("enum", "data_location", 14),
+        _repeated("StringStringEntryProto", "metadata_props", 16),
+    ],
+    "TensorProto.Segment": [
+        _optional("int64", "begin", 1),
+        _optional("int64", "end", 2),
     ],
     "StringStringEntryProto": [
         _optional("string", "key", 1),
@@ -84,22 +92,36 @@ _MESSAGES = {
     ],
     "ModelProto": [
         _optional("int64", "ir_version", 1),
+        _optional("string", "producer_name", 2),
+        _optional("string", "producer_version", 3),
+        _optional("string", "domain", 4),
+        _optional("int64", "model_version", 5),
+        _optional("string", "doc_string", 6),
         _optional("GraphProto", "graph", 7),
         _repeated("OperatorSetIdProto", "opset_import", 8),
+        _repeated("StringStringEntryProto", "metadata_props", 14),
         _repeated("TrainingInfoProto", "training_info", 20),
         _repeated("FunctionProto", "functions", 25),
     ],
     "TrainingInfoProto": [
         _optional("GraphProto", "initialization", 1),
         _optional("GraphProto", "algorithm", 2),
+        _repeated("StringStringEntryProto", "initialization_binding", 3),
+        _repeated("StringStringEntryProto", "update_binding", 4),
     ],
     "FunctionProto": [
         _optional("string", "name", 1),
+        _repeated("string", "input", 4),
         _repeated("string", "output", 5),
+        _repeated("string", "attribute", 6),
         _repeated("NodeProto", "node", 7),
+        _optional("string", "doc_string", 8),
         _repeated("OperatorSetIdProto", "opset_import", 9),
         _optional("string", "domain", 10),
         _repeated("AttributeProto", "attribute_proto", 11),
+        _repeated("ValueInfoProto", "value_info", 12),
+        _optional("string", "overload", 13),
+        _repeated("StringStringEntryProto", "metadata_props", 14),
     ],
     "OperatorSetIdProto": [
         _optional("string", "domain", 1),
@@ -109,16 +131,28 @@ _MESSAGES = {
         _repeated("NodeProto", "node", 1),
         _optional("string", "name", 2),
         _repeated("TensorProto", "initializer", 5),
+        _optional("string", "doc_string", 10),
         _repeated("ValueInfoProto", "input", 11),
         _repeated("ValueInfoProto", "output", 12),
+        _repeated("ValueInfoProto", "value_info", 13),
+        _repeated("TensorAnnotation", "quantization_annotation", 14),
         _repeated("SparseTensorProto", "sparse_initializer", 15),
+        _repeated("StringStringEntryProto", "metadata_props", 16),
+    ],
+    "TensorAnnotation": [
+        _optional("string", "tensor_name", 1),
+        _repeated("StringStringEntryProto", "quant_parameter_tensor_names", 2),
     ],
     "NodeProto": [
         _repeated("string", "input", 1),
         _repeated("string", "output", 2),
+        _optional("string", "name", 3),
         _optional("string", "op_type", 4),
         _repeated("AttributeProto", "attribute", 5),
+        _optional("string", "doc_string", 6),
         _optional("string", "domain", 7),
+        _optional("string", "overload", 8),
+        _repeated("StringStringEntryProto", "metadata_props", 9),
     ],
     "AttributeProto": [
         _optional("string", "name", 1),
@@ -132,6 +166,9 @@ _MESSAGES = {
         _repeated("bytes", "strings", 9),
         _repeated("TensorProto", "tensors", 10),
         _repeated("GraphProto", "graphs", 11),
+        _optional("string", "doc_string", 13),
+        _optional("TypeProto", "tp", 14),
+        _repeated("TypeProto", "type_protos", 15),
         _optional("enum", "type", 20),
         _optional("string", "ref_attr_name", 21),
         _optional("SparseTensorProto", "sparse_tensor", 22),
@@ -140,10 +177,27 @@ _MESSAGES = {
     "ValueInfoProto": [
         _optional("string", "name", 1),
         _optional("TypeProto", "type", 2),
+        _optional("string", "doc_string", 3),
+        _repeated("StringStringEntryProto", "metadata_props", 4),
     ],
     "TypeProto": [
         _optional("TypeProto.Tensor", "tensor_type", 1),
+        _optional("TypeProto.Sequence", "sequence_type", 4),
+        _optional("TypeProto.Map", "map_type", 5),
+        _optional("string", "denotation", 6),
+        _optional("TypeProto.Opaque", "opaque_type", 7),
         _optional("TypeProto.SparseTensor", "sparse_tensor_type", 8),
+        _optional("TypeProto.Optional", "optional_type", 9),
+    ],
+    "TypeProto.Sequence": [_optional("TypeProto", "elem_type", 1)],
+    "TypeProto.Optional": [_optional("TypeProto", "elem_type", 1)],
+    "TypeProto.Map": [
+        _optional("int32", "key_type", 1),
+        _optional("TypeProto", "value_type", 2),
+    ],
+    "TypeProto.Opaque": [
+        _optional("string", "domain", 1),
+        _optional("string", "name", 2),
     ],
     "TypeProto.Tensor": [
         _optional("int32", "elem_type", 1),
@@ -154,7 +208,11 @@ _MESSAGES = {
         _optional("TensorShapeProto", "shape", 2),
     ],
     "TensorShapeProto": [_repeated("TensorShapeProto.Dimension", "dim", 1)],
-    "TensorShapeProto.Dimension": [_optional("int64", "dim_value", 1)],
+    "TensorShapeProto.Dimension": [
+        _optional("int64", "dim_value", 1),
+        _optional("string", "dim_param", 2),
+        _optional("string", "denotation", 3),
+    ],
 }
 SCHEMA = {kind: {field.name: field for field in fields} for kind, fields in _MESSAGES.items()}
 

@@ -40,7 +40,7 @@ class Sparse:
         indices = self.indices.words.astype(np.int64).reshape(self.indices.shape)
         if indices.ndim == 1:
             return indices
-        return np.asarray(np.ravel_multi_index(tuple(indices.T), self.dims))
+        return flattened(indices, self.dims)
 
     def dense(self) -> Tensor:
         type = self.values.type
@@ -62,6 +62,14 @@ def without_zeros(tensor: Tensor) -> Sparse:
     [present] = np.nonzero((elements != (b"" if tensor.type is STRING else 0)).any(axis=1))
     values = Tensor.from_words(tensor.type, present.shape, elements[present])
     return Sparse(values, from_values(INT64, present), tensor.shape)
+
+
+def flattened(rows: Words, dims: tuple[int, ...]) -> Words:
+    """Rows of one index for each axis, as flat indices."""
+    flat = np.zeros(len(rows), np.int64)
+    for column, side in zip(rows.T, dims, strict=True):
+        flat = flat * side + column
+    return flat
 
 
 def per_axis(flat: Words, dims: tuple[int, ...]) -> Words:

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from .messages import is_sparse
-from .schema import ENUMS, SCHEMA, Field, Message
+from .schema import SCHEMA, Field, Message
 from .types import FLOAT, INT64, STRING, ElementType
 
 TENSOR_KINDS = ("TensorProto", "SparseTensorProto")
@@ -22,13 +22,8 @@ LITERALS = {
     "value_string": (STRING, "s"),
     "value_strings": (STRING, "strings"),
 }
-# The same for any attribute that has numbers, by its AttributeProto.type.
-_NUMERIC_ATTRIBUTES = {
-    ENUMS["FLOAT"]: (FLOAT, "f"),
-    ENUMS["FLOATS"]: (FLOAT, "floats"),
-    ENUMS["INT"]: (INT64, "i"),
-    ENUMS["INTS"]: (INT64, "ints"),
-}
+# The fields of any attribute that have numbers, and the type of those.
+NUMERIC_FIELDS = {"f": FLOAT, "floats": FLOAT, "i": INT64, "ints": INT64}
 
 Path = tuple[str | int, ...]  # the names of fields, each with an index if it repeats
 
@@ -45,6 +40,10 @@ class Stored:
     def own_name(self) -> str:
         dense = self.message["values"] if is_sparse(self.message) else self.message
         return str(dense.get("name", ""))
+
+    @property
+    def is_literal(self) -> bool:
+        return self.path[-2:-1] == ("attribute",)
 
     @property
     def in_function(self) -> bool:
@@ -68,36 +67,31 @@ def _walk(message: Message, kind: str, path: Path, outputs: tuple[str, ...]) -> 
         outputs = tuple(message.get("output", ()))
     elif kind == "GraphProto":
         outputs = ()
-    if kind == "NodeProto" and _is_constant(message):
+    if kind == "NodeProto" and is_constant(message):
         for index, attribute in enumerate(message.get("attribute", ())):
             if attribute.get("name") in LITERALS and not attribute.get("ref_attr_name"):
-                literal = _as_tensor(attribute, *LITERALS[attribute["name"]])
+                literal = as_tensor(attribute, *LITERALS[attribute["name"]])
                 yield Stored((*path, "attribute", index), literal, outputs)
     for field in fields_toward_tensors(kind):
+        if field.name not in message:
+            continue
         if field.repeated:
-            for index, item in enumerate(message.get(field.name, ())):
-                yield from _walk(item, field.kind, (*path, field.name, index), outputs)
-        elif field.name in message:
+            for index, item in enumerate(message[field.name]):
+                if field.name != "node" or "attribute" in item:
+                    yield from _walk(item, field.kind, (*path, field.name, index), outputs)
+        else:
             yield from _walk(message[field.name], field.kind, (*path, field.name), outputs)
 
 
 def nodes_in(message: Message, kind: str = "ModelProto") -> Iterator[Message]:
     """Those of every graph and function."""
-    if kind == "NodeProto":
-        yield message
     for field in fields_toward_tensors(kind):
-        if field.name in message:
+        if field.name in message and field.kind not in TENSOR_KINDS:
             for item in message[field.name] if field.repeated else [message[field.name]]:
-                yield from nodes_in(item, field.kind)
-
-
-def numeric_attributes(node: Message) -> Iterator[tuple[str, Message]]:
-    """Each with a name, and as a tensor. That of a Constant is a tensor already."""
-    where = f"{node.get('op_type', '')} {', '.join(node.get('output', ()))}"
-    for attribute in node.get("attribute", ()):
-        spelling = _NUMERIC_ATTRIBUTES.get(attribute.get("type"))
-        if spelling and not _is_constant(node):
-            yield f"{attribute.get('name', '')} of {where}", _as_tensor(attribute, *spelling)
+                if field.name == "node":
+                    yield item
+                if field.name != "node" or "attribute" in item:
+                    yield from nodes_in(item, field.kind)
 
 
 @cache
@@ -112,13 +106,13 @@ def fields_toward_tensors(kind: str) -> list[Field]:
     return [field for field in SCHEMA[kind].values() if field.kind in leading]
 
 
-def _is_constant(node: Message) -> bool:
+def is_constant(node: Message) -> bool:
     return node.get("op_type") == "Constant" and node.get("domain", "") in ("", "ai.onnx")
 
 
-def _as_tensor(attribute: Message, type: ElementType, field: str) -> Message:
+def as_tensor(attribute: Message, type: ElementType, field: str) -> Message:
     if SCHEMA["AttributeProto"][field].repeated:
-        elements = list(attribute.get(field, []))
+        elements = attribute.get(field, [])
         dims = [len(elements)]
     else:
         elements, dims = [attribute.get(field, b"" if type is STRING else 0)], []

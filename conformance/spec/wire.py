@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
-from .schema import SCHEMA, Field, Message
+from .schema import SCHEMA, UNKNOWN, Field, Message
 from .tensor import Words
 
 # Wire types.
 VARINT = 0
 FIXED64 = 1
 LENGTH = 2
+START_GROUP = 3
+END_GROUP = 4
 FIXED32 = 5
 
 _FIXED_SIZES = {FIXED32: 4, FIXED64: 8}
 _FLOAT_WIRE_TYPES = {"float": FIXED32, "double": FIXED64}
-_BY_NUMBER = {
-    kind: {field.number: field for field in fields.values()} for kind, fields in SCHEMA.items()
-}
 _MORE = 0x80  # set in each byte of a varint but the last
+_UNFINISHED = bytes(range(_MORE, 256))
 _LOW_SEVEN = 0x7F
 _LONGEST_VARINT = 10
+# Nearly every field has a tag of one byte, and then a length or a number.
+_USUAL_TAGS = frozenset(tag for tag in range(8, _MORE) if tag & 7 in (VARINT, LENGTH))
 _SHIFTS = np.arange(0, 64, 7, dtype=np.uint64)
 
 
@@ -59,7 +61,7 @@ def _encoded(field: Field, value: int | bytes | str | Message) -> tuple[bytes, .
     if isinstance(value, dict):
         value = write(field.kind, value)
     elif isinstance(value, str):
-        value = value.encode()
+        value = value.encode(errors="surrogateescape")
     elif isinstance(value, int):
         if field.kind == "float":
             return _varint((field.number << 3) | FIXED32), value.to_bytes(4, "little")
@@ -67,83 +69,125 @@ def _encoded(field: Field, value: int | bytes | str | Message) -> tuple[bytes, .
     return _varint((field.number << 3) | LENGTH), _varint(len(value)), value
 
 
-def read(kind: str, data: Buffer, depth: int = 0) -> Message:
-    """Parse any valid spelling, and skip fields that the schema lacks. Raises ValueError.
-
-    From a memoryview, raw_data is a view too, and no copy.
-    """
-    if depth > DEEPEST:
-        raise TooDeep(f"its messages are nested more than {DEEPEST} deep")
-    chunks: dict[Field, list[Buffer]] = {}
-    for number, wire_type, content in fields_in(data):
-        if field := _BY_NUMBER[kind].get(number):
-            if not _may_arrive_as(field, wire_type):
-                raise ValueError(f"{field.name} has the wrong wire type")
-            chunks.setdefault(field, []).append(content)
-    return {field.name: _value(field, found, depth) for field, found in chunks.items()}
-
-
-def fields_in(data: Buffer) -> Iterator[tuple[int, int, Buffer]]:
-    """The number, wire type and content of each field of a message. Raises ValueError."""
-    position = 0
-    while position < len(data):
-        tag, start = _read_varint(data, position)
-        number, wire_type = divmod(tag, 8)
-        if number == 0:
-            raise ValueError(f"field number 0 at offset {position}")
-        if wire_type == VARINT:
-            _, position = _read_varint(data, start)
-        elif wire_type == LENGTH:
-            length, start = _read_varint(data, start)
-            position = start + length
-        elif wire_type in _FIXED_SIZES:
-            position = start + _FIXED_SIZES[wire_type]
-        else:
-            raise ValueError(f"wire type {wire_type} at offset {position}")
-        if position > len(data):
-            raise CutShort(f"field {number} runs {position - len(data):,} bytes past the end")
-        yield number, wire_type, data[start:position]
-
-
-def _is_numeric(field: Field) -> bool:
-    return field.kind not in ("bytes", "string") and field.kind not in SCHEMA
-
-
-@cache
-def _may_arrive_as(field: Field, wire_type: int) -> bool:
-    if not _is_numeric(field):
-        return wire_type == LENGTH
-    if wire_type == LENGTH:  # any repeated number may be packed
-        return field.repeated
-    return wire_type == _FLOAT_WIRE_TYPES.get(field.kind, VARINT)
-
-
-def _value(field: Field, chunks: list[Buffer], depth: int) -> object:
-    values: list[object]
-    if field.kind in SCHEMA:
-        if not field.repeated and len(chunks) > 1:
-            # A message that is sent twice is merged, which is the same as joining its bytes.
-            chunks = [b"".join(chunks)]
-        values = [read(field.kind, chunk, depth + 1) for chunk in chunks]
-    elif field.kind == "string":
-        values = [str(chunk, "utf-8") for chunk in chunks]
-    elif field.kind == "bytes":
-        values = [chunk if field.name == "raw_data" else bytes(chunk) for chunk in chunks]
-    elif not (field.repeated or field.kind in _FLOAT_WIRE_TYPES):
-        return _signed(field, _read_varint(chunks[-1], 0)[0])
+def tags_of(field: Field) -> list[int]:
+    """Those under which a field may arrive. protobuf takes any other for an unknown field."""
+    if field.kind in ("bytes", "string") or field.kind in SCHEMA:
+        wire_types = [LENGTH]
     else:
-        # Packed or not, the chunks joined are the packed form.
-        entries = _unpack(field, b"".join(chunks))
-        if field.packed:
-            return entries
-        values = entries.view(np.int64).tolist()
-    return values if field.repeated else values[-1]
+        wire_types = [_FLOAT_WIRE_TYPES.get(field.kind, VARINT)]
+        if field.repeated:  # any repeated number may be packed
+            wire_types.append(LENGTH)
+    return [(field.number << 3) | wire_type for wire_type in wire_types]
 
 
-def _signed(field: Field, value: int) -> int:
+BY_TAG = {
+    kind: {tag: field for field in fields.values() for tag in tags_of(field)}
+    for kind, fields in SCHEMA.items()
+}
+
+
+class Reader:
+    """Parses any valid spelling. From a memoryview, raw_data is a view too, and no copy."""
+
+    def read(self, kind: str, data: Buffer, depth: int = 0) -> Message:
+        """Raises ValueError."""
+        return self.assemble(kind, fields_in(data), depth)
+
+    def assemble(self, kind: str, fields: Iterable[tuple[int, Buffer]], depth: int) -> Message:
+        if depth > DEEPEST:
+            raise TooDeep(f"its messages are nested more than {DEEPEST} deep")
+        message: Message = {}
+        in_parts: dict[Field, list[Buffer]] = {}
+        by_tag = BY_TAG[kind]
+        for tag, content in fields:
+            field = by_tag.get(tag)
+            value: object
+            if field is None:
+                message.setdefault(UNKNOWN, []).append((tag, bytes(content)))
+                continue
+            if field.kind == "string":  # in proto2, it need not be UTF-8
+                value = str(content, "utf-8", "surrogateescape")
+            elif field.repeated and field.kind in SCHEMA:
+                value = self.read(field.kind, content, depth + 1)
+            elif field.packed or field.kind in SCHEMA:
+                in_parts.setdefault(field, []).append(content)
+                continue
+            elif field.kind == "bytes":
+                value = content if field.name == "raw_data" else bytes(content)
+            elif field.kind == "float":
+                value = int.from_bytes(content, "little")
+            elif tag & 7 == VARINT:
+                value = content[0] if len(content) == 1 else _signed(field, content)
+            else:
+                entries = unpack(field, bytes(content)).view(np.int64)
+                message.setdefault(field.name, []).extend(entries.tolist())
+                continue
+            if not field.repeated:
+                message[field.name] = value
+            elif field.name in message:
+                message[field.name].append(value)
+            else:
+                message[field.name] = [value]
+        # Entries that are joined are packed, and a message that is sent twice is merged by joining.
+        for field, parts in in_parts.items():
+            if field.packed:
+                message[field.name] = unpack(field, b"".join(parts))
+            else:
+                whole = parts[0] if len(parts) == 1 else b"".join(parts)
+                message[field.name] = self.read(field.kind, whole, depth + 1)
+        return message
+
+
+read = Reader().read
+
+
+def fields_in(data: Buffer) -> Iterator[tuple[int, Buffer]]:
+    """The tag and the content of each field of a message. Raises ValueError."""
+    position, size = 0, len(data)
+    while position < size:
+        tag, start = data[position], position + 1
+        if not (tag in _USUAL_TAGS and start < size):
+            tag, start, position = _field_at(data, position, depth=0)
+        else:
+            number, position = data[start], start + 1
+            if number >= _MORE:
+                number, position = _read_varint(data, start)
+            if tag & 7 == LENGTH:
+                start, position = position, position + number
+        if position > size:
+            raise CutShort(f"field {tag >> 3} runs {position - size:,} bytes past the end")
+        yield tag, data[start:position]
+
+
+def _field_at(data: Buffer, position: int, depth: int) -> tuple[int, int, int]:
+    """Its tag, and where its content starts and stops."""
+    tag, start = _read_varint(data, position)
+    number, wire_type = divmod(tag, 8)
+    if number == 0:
+        raise ValueError(f"field number 0 at offset {position}")
+    if wire_type == LENGTH:
+        length, start = _read_varint(data, start)
+        return tag, start, start + length
+    if wire_type == VARINT:
+        return tag, start, _read_varint(data, start)[1]
+    if wire_type in _FIXED_SIZES:
+        return tag, start, start + _FIXED_SIZES[wire_type]
+    if wire_type != START_GROUP:
+        raise ValueError(f"wire type {wire_type} at offset {position}")
+    if depth > DEEPEST:
+        raise TooDeep(f"its groups are nested more than {DEEPEST} deep")
+    stop = start
+    while True:
+        inner, after = _read_varint(data, stop)
+        if divmod(inner, 8) == (number, END_GROUP):
+            return tag, start, after
+        stop = _field_at(data, stop, depth + 1)[2]
+
+
+def _signed(field: Field, varint: Buffer) -> int:
     """Parsers keep only as many bits as the field has."""
     half = 2**31 if field.kind == "int32" else 2**63
-    return (value + half) % (2 * half) - half
+    return (_read_varint(varint, 0)[0] + half) % (2 * half) - half
 
 
 @lru_cache(maxsize=2**12)  # most are tags and short lengths
@@ -155,13 +199,14 @@ def _varint(value: int) -> bytes:
 
 def _read_varint(data: Buffer, start: int) -> tuple[int, int]:
     """The value, and the offset after it."""
-    if start < len(data) and data[start] < _MORE:  # as most are
-        return data[start], start + 1
-    value = 0
-    for index, byte in enumerate(data[start : start + _LONGEST_VARINT]):
-        value |= (byte & _LOW_SEVEN) << (7 * index)
+    value = shift = 0
+    position, size = start, len(data)
+    while position < size and shift < 7 * _LONGEST_VARINT:
+        byte = data[position]
+        value |= (byte & _LOW_SEVEN) << shift
+        position, shift = position + 1, shift + 7
         if byte < _MORE:
-            return value, start + index + 1
+            return value, position
     if start + _LONGEST_VARINT > len(data):
         raise CutShort(f"a number at offset {start} runs past the end")
     raise ValueError(f"unfinished varint at offset {start}")
@@ -184,7 +229,31 @@ def _pack(field: Field, entries: Words) -> bytes:
     return bytes(octets[used])
 
 
-def _unpack(field: Field, data: bytes) -> Words:
+def count_entries(field: Field, pieces: Iterable[bytes]) -> int:
+    """Of a packed field that is cut anywhere."""
+    if field.kind in _FLOAT_WIRE_TYPES:
+        return sum(map(len, pieces)) // _FIXED_SIZES[_FLOAT_WIRE_TYPES[field.kind]]
+    return sum(len(piece.translate(None, _UNFINISHED)) for piece in pieces)
+
+
+def unpack_pieces(field: Field, pieces: Iterable[bytes]) -> Iterator[Words]:
+    """The entries of a packed field that is cut anywhere. Raises ValueError."""
+    rest = b""
+    for piece in pieces:
+        data = rest + piece
+        if field.kind in _FLOAT_WIRE_TYPES:
+            whole = len(data) - len(data) % _FIXED_SIZES[_FLOAT_WIRE_TYPES[field.kind]]
+        else:
+            whole = len(data.rstrip(_UNFINISHED))
+        rest = data[whole:]
+        yield unpack(field, data[:whole])
+        if len(rest) >= _LONGEST_VARINT:
+            break
+    if rest:
+        raise ValueError(f"unfinished entry in {field.name}")
+
+
+def unpack(field: Field, data: bytes) -> Words:
     if field.kind in _FLOAT_WIRE_TYPES:
         return np.frombuffer(data, _little_endian_words(field)).astype(np.uint64)
     octets = np.frombuffer(data, np.uint8)

@@ -21,6 +21,7 @@ from .names import library_key, library_of, machine_of, site_of, version_of
 class Note:
     heading: str
     items: list[str]
+    command: str = ""  # to copy, and so never wrapped
 
 
 class Scope(NamedTuple):

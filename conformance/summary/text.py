@@ -13,6 +13,7 @@ from ..common.wording import ascii_command, for_console, lines, some, visible
 from ..judge.outcomes import Outcome
 from ..reports.model import Finding, Report
 from .causes import Cause, Standing, by_cause, extent, history
+from .compare import Note
 from .excerpts import side_by_side
 from .grids import MARKS, Grid, State
 from .summary import Summary, summarise
@@ -42,7 +43,7 @@ def render(report: Report, chosen: Collection[str] = (), saved: Callable[[], str
         blocks.append(_how_to_see_more(summary.address_of(brief[0]), saved()))
     for heading, notes in summary.notes.items():
         blocks.append(_heading(heading))
-        blocks += [_wrap(note.heading) + _items(note.items) for note in notes]
+        blocks += map(_note, notes)
     blocks.append(grid_lines(summary))
     for heading, alerts in summary.alerts.items():
         blocks += [_heading(heading), [line for alert in alerts for line in lines(alert)]]
@@ -190,12 +191,16 @@ def _mention(cause: Cause, summary: Summary) -> list[str]:
     return block + _indent(side_by_side(example.expected, example.actual))
 
 
+def _note(note: Note) -> list[str]:
+    return _wrap(note.heading) + _items(note.items) + _indent(lines(note.command, LONGEST_SCRIPT))
+
+
 def _origin(finding: Finding) -> str:
     return f"on {finding.target} ({finding.implementation})"
 
 
 def _heading(title: str) -> list[str]:
-    return [title, "-" * len(title)]
+    return [title, "-" * len(visible(title))]
 
 
 def _items(items: list[str]) -> list[str]:

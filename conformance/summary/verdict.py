@@ -6,7 +6,8 @@ from ..common.grouping import group, unique
 from ..common.wording import count, visible
 from ..judge.outcomes import Outcome
 from ..operations.table import OPERATIONS
-from ..reports.model import FAIL_EVERYWHERE, Cell, Inputs, Report, Run, judged
+from ..reports.model import Cell, Inputs, Report, Run, judged
+from ..reports.studies import Result, Study
 from .causes import Cause, Standing, cases_of
 from .names import library_of, machine_of
 
@@ -22,13 +23,13 @@ def verdict(report: Report) -> str:
         return COULD_NOT_RUN
     if report.exit_code == 1:
         return DIVERGES
-    observed = [each.heading for study in report.studies for each in study.observations]
-    return NO_NEW_FAULTS if report.findings or FAIL_EVERYWHERE in observed else CONFORMS
+    has_reservations = any(study.has_reservations for study in report.studies)
+    return NO_NEW_FAULTS if report.findings or has_reservations else CONFORMS
 
 
 def tally(report: Report, causes: list[Cause], differences: list[str]) -> str:
     """The rest of the line."""
-    parts = [visible(f"{study.subject} {study.conclusion}") for study in report.studies]
+    parts = [visible(_concluded(study)) for study in report.studies]
     if parts and not (report.runs or report.errors):
         return "; ".join(parts)
     if failing := [cause for cause in causes if cause.standing == Standing.FAILING]:
@@ -47,6 +48,18 @@ def tally(report: Report, causes: list[Cause], differences: list[str]) -> str:
         if omissions := _left_out(runs):
             parts.append(f"left out{whose}: {', '.join(omissions)}")
     return "; ".join(parts)
+
+
+def _concluded(study: Study) -> str:
+    sentence = f"{study.subject} {study.conclusion}"
+    if study.same is None:
+        return sentence
+    words = ("right", "wrong") if study.command == "inspect" else ("the same", "different")
+    counts = study.counts()
+    return (
+        f"{sentence}; {counts[Result.SAME]:,} {words[0]}, {counts[Result.DIFFERENT]:,} {words[1]}, "
+        f"{counts[Result.NOT_CHECKED]:,} not checked"
+    )
 
 
 def _judged_cells(runs: list[Run]) -> list[Cell]:

@@ -13,8 +13,8 @@ from ..common import progress
 from ..errors import CannotRun
 
 # Standard input is a pipe that only we hold. When it closes, be it on Ctrl-C or SIGKILL,
-# the subshell ends the command's whole process group.
-_TETHER = ("/bin/sh", "-c", 'exec 3<&0; (read _ <&3; kill 0) & exec "$@" </dev/null 3<&-', "sh")
+# the subshell, which is no child of the command, sends the signal $0 to its whole process group.
+_TETHER = 'exec 3<&0; ( (read _ <&3; kill -s "$0" 0) & ); exec "$@" </dev/null 3<&-'
 
 _ERROR_MARKS = ("E: ", "ERROR: ", "error: ", "Error: ", "CMake Error")
 _PIPS_PREFACE = "subprocess-exited-with-error"  # the error of the build follows it
@@ -59,7 +59,7 @@ class Job:
             with progress.showing(
                 self.title, lambda: self._state(step, output_start), f"the log is {self.log}"
             ):
-                status = await _run_tethered(arguments, variables, log)
+                status = await run_tethered(arguments, variables, log)
         if status != 0:
             output = self.log.read_bytes()[output_start:].decode(errors="replace")
             cause = first_error(output) or f"{Path(arguments[0]).name} exited with {status}"
@@ -90,14 +90,26 @@ def first_error(output: str) -> str:
     return _SOURCE_FOLDER.sub("", line.strip())[:_LONGEST_CAUSE]
 
 
-async def _run_tethered(command: list[str], env: Mapping[str, str], log: IO[bytes]) -> int:
+async def run_tethered(
+    command: list[str],
+    env: Mapping[str, str],
+    log: IO[bytes],
+    cwd: Path | None = None,
+    ending_by: str = "TERM",  # which Ninja passes on to the compilers in groups of their own
+) -> int:
     posix = os.name == "posix"
     if posix:
-        command = [*_TETHER, *command]
+        command = ["/bin/sh", "-c", _TETHER, ending_by, *command]
     read_end, write_end = os.pipe()
     with open(read_end, "rb") as their_end, open(write_end, "wb") as our_end:
         process = await asyncio.create_subprocess_exec(
-            *command, stdin=their_end, stdout=log, stderr=log, env=env, start_new_session=posix
+            *command,
+            stdin=their_end,
+            stdout=log,
+            stderr=log,
+            env=env,
+            cwd=cwd,
+            start_new_session=posix,
         )
         try:
             return await process.wait()

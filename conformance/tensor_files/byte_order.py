@@ -15,9 +15,8 @@ import numpy as np
 from ..spec.tensor import Words
 from ..spec.types import ElementType, FloatFormat
 from ..spec.values import largest, sign_bit
-from ..spec.wire import Buffer
 
-SAMPLE = 512  # elements, spread evenly over a tensor
+SAMPLE = 512  # elements, spread evenly
 # To decide takes this many bits, and some for each value, so that chance cannot add up to it.
 DECIDING_BITS = 16
 BITS_FOR_EACH_VALUE = 1
@@ -36,38 +35,23 @@ class Order(StrEnum):
 class Evidence:
     order: Order
     bits: float  # by which the swapped reading is the shorter; negative if it is the longer
-    values: int  # how many different ones were weighed
-    first: int  # the first lane that reads differently in the two orders
 
 
-def weigh(type: ElementType, raw: Buffer) -> Evidence:
-    """For a type wider than a byte."""
-    words = np.frombuffer(raw, f"<u{type.width}")
+def weigh(type: ElementType, words: Words) -> Evidence:
+    """For a block of a type that is wider than a byte."""
     step = max(len(words) // SAMPLE, 1) | 1  # odd, so as not to keep to one column
     sample = words[::step]
-    [telling] = np.nonzero(sample != sample.byteswap())
+    telling = sample[sample != sample.byteswap()]
+    if not len(telling):  # as in a tensor that is mostly zeros
+        telling = words[words != words.byteswap()][:SAMPLE]
     if not len(telling):
-        step, telling = 1, _first_telling(words)
-        sample = words
-    if not len(telling):
-        return Evidence(Order.EITHER, 0, 0, 0)
-    values = np.unique(sample[telling])
+        return Evidence(Order.EITHER, 0)
+    values = np.unique(telling)
     bits = _length(type, values) - _length(type, values.byteswap())
     order = Order.UNDECIDED
     if abs(bits) >= DECIDING_BITS + BITS_FOR_EACH_VALUE * len(values):
         order = Order.SWAPPED if bits > 0 else Order.LITTLE
-    return Evidence(order, bits, len(values), int(telling[0]) * step)
-
-
-def _first_telling(words: Words) -> Words:
-    """For a tensor that is mostly zeros: the indices of the first lanes that are no palindromes."""
-    block = 2**20
-    for start in range(0, len(words), block):
-        part = words[start : start + block]
-        [telling] = np.nonzero(part != part.byteswap())
-        if len(telling):
-            return telling[:SAMPLE] + start
-    return np.array([], int)
+    return Evidence(order, bits)
 
 
 def _length(type: ElementType, words: Words) -> float:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ..spec import wire
 from ..spec.schema import SCHEMA
+from .parsing import InPlaceReader
 
 # A tensor, a sequence, an optional and a map each have their type here. A model has a string.
-_TYPE_FIELD = SCHEMA["TensorProto"]["data_type"].number, wire.VARINT
+[_TYPE_TAG] = wire.tags_of(SCHEMA["TensorProto"]["data_type"])
 # The field that each elem_type of a sequence names.
 _ELEMENTS = {
     1: "tensor_values",
@@ -19,20 +20,18 @@ _ELEMENTS = {
 
 def kind_of(content: wire.Buffer) -> str:
     """On the wire, an optional is a sequence of one element or none. Raises ValueError."""
-    fields = {(number, wire_type) for number, wire_type, _ in wire.fields_in(content)}
-    if _TYPE_FIELD not in fields:
+    tags = {tag for tag, _ in wire.fields_in(content)}
+    if _TYPE_TAG not in tags:
         return "ModelProto"
-    numbers = {number for number, _ in fields}
     for kind in ("SequenceProto", "MapProto"):
-        declared = {field.number for field in SCHEMA[kind].values()}
-        if numbers <= declared and _is_container(kind, content):
+        if tags <= wire.BY_TAG[kind].keys() and _is_container(kind, content):
             return kind
     return "TensorProto"
 
 
 def _is_container(kind: str, content: wire.Buffer) -> bool:
     try:
-        message = wire.read(kind, content)
+        message = InPlaceReader().read(kind, content)
     except wire.TooDeep:
         raise
     except ValueError:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from onnx_conformance import golden
 from onnx_conformance.spec import storage, syntax, text, values, wire
 from onnx_conformance.spec.messages import forms, tensor_message
-from onnx_conformance.spec.schema import ENUMS, SCHEMA
+from onnx_conformance.spec.schema import ENUMS, SCHEMA, UNKNOWN
 from onnx_conformance.spec.tensor import Tensor
 from onnx_conformance.spec.types import STRING, TYPES
 from onnx_conformance.strategies import tensors
@@ -166,13 +166,25 @@ def test_any_valid_spelling_of_a_message_reads_the_same():
     assert decoded(message) == Tensor.of("INT32", [1, 3], [1, 2, 0xFFFFFFFF])
 
 
+@pytest.mark.parametrize(
+    "field",
+    ["f306 0801 fb06 fc06 f406", "4801", "1201ff"],
+    ids=["groups", "raw_data as a number", "data_type as bytes"],
+)
+def test_what_protobuf_takes_for_an_unknown_field_is_one(field):
+    data = bytes.fromhex(f"0801 1002 4a0107 {field}")
+    assert onnx.TensorProto.FromString(data).raw_data == b"\7"
+    message = wire.read("TensorProto", data)
+    assert (decoded(message), len(message[UNKNOWN])) == (Tensor.of("UINT8", [1], [7]), 1)
+
+
 @given(st.binary(max_size=12))
 def test_garbage_either_parses_or_is_a_value_error(data):
     try:
         message = wire.read("TensorProto", data)
     except ValueError:
         return
-    assert message.keys() <= SCHEMA["TensorProto"].keys()
+    assert message.keys() <= {*SCHEMA["TensorProto"], UNKNOWN}
 
 
 @pytest.mark.parametrize(

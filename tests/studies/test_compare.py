@@ -4,7 +4,7 @@ import json
 import textwrap
 
 import pytest
-from running import cli
+from running import COMMAND, call, cli
 
 pytestmark = pytest.mark.qemu
 
@@ -19,11 +19,11 @@ def compare(folder, files, *command, options=()):
 
 def observed(folder):
     [study] = json.loads((folder / "r.json").read_text())["studies"]
-    return {each["subject"]: each["heading"] for each in study["observations"]}
+    return {each["subject"]: each["reason"] for each in study["observations"]}
 
 
 TESTS = """
-    import os, sys
+    import os, sys, pytest
     BIG = sys.byteorder == "big"
     def test_passes(): pass
     def test_crashes():
@@ -31,6 +31,7 @@ TESTS = """
     def test_little(): assert not BIG, "host order"
     def test_big(): assert BIG
     def test_broken(): assert False
+    def test_skipped(): BIG and pytest.skip()
 """
 AT_IMPORT = "import os, sys\nif sys.byteorder == 'big': os.abort()\ndef test_it(): pass"
 
@@ -41,14 +42,15 @@ def test_tests_are_sorted_by_where_they_fail(extra, tmp_path):
     done = compare(tmp_path, files, "-m", "pytest", *extra)
     assert (done.returncode, "AssertionError: host order" in done.output) == (1, True)
     due = {
-        "test_a.py::test_crashes": "Tests that fail only on s390x",
-        "test_a.py::test_little": "Tests that fail only on s390x",
-        "test_a.py::test_big": "Tests that fail only on the control",
-        "test_a.py::test_broken": "Tests that fail everywhere",
+        "test_a.py::test_crashes": "fails-on-target",
+        "test_a.py::test_little": "fails-on-target",
+        "test_a.py::test_big": "fails-on-control",
+        "test_a.py::test_broken": "fails-everywhere",
+        "test_a.py::test_skipped": "not-run",
     }
     if not extra:
-        due["test_b.py"] = "Tests that fail only on s390x"
-        due["test_b.py::test_it"] = "Tests that were not run everywhere"
+        due["test_b.py"] = "fails-on-target"
+        due["test_b.py::test_it"] = "not-run"
     assert observed(tmp_path) == due
     assert cli("report", tmp_path / "r.json").stdout == done.stdout
 
@@ -58,6 +60,8 @@ def test_tests_are_sorted_by_where_they_fail(extra, tmp_path):
     [
         (["-k", "passes"], "CONFORMS"),
         (["-k", "passes or broken"], "NO NEW FAULTS"),
+        (["-k", "passes or skipped"], "NO NEW FAULTS"),
+        (["-k", "skipped"], "COULD NOT RUN"),
         (["-k", "nothing"], "COULD NOT RUN"),
         (["-k", "little or big", "-x"], "COULD NOT RUN"),
     ],
@@ -83,10 +87,25 @@ def test_a_script_that_writes_nothing(script, status, said, tmp_path):
 @pytest.mark.parametrize(
     ("ending", "last_test", "verdict", "subjects"),
     [
-        ("BIG and os.abort()", "pass", "DIVERGES", ["s390x: killed by SIGABRT"]),
-        ("BIG and os._exit(1)", "pass", "DIVERGES", ["s390x: exit status 1"]),
-        ("BIG and os.abort()", "assert False", "DIVERGES", ["s390x: killed by SIGABRT", "last"]),
-        ("os._exit(3)", "pass", "NO NEW FAULTS", ["native: exit status 3", "s390x: exit status 3"]),
+        (
+            "BIG and os.abort()",
+            "pass",
+            "DIVERGES",
+            ["native: exit status 0, s390x: killed by SIGABRT"],
+        ),
+        (
+            "BIG and os._exit(1)",
+            "pass",
+            "DIVERGES",
+            ["native: exit status 0, s390x: exit status 1"],
+        ),
+        (
+            "BIG and os.abort()",
+            "assert False",
+            "DIVERGES",
+            ["native: exit status 1, s390x: killed by SIGABRT", "last"],
+        ),
+        ("os._exit(3)", "pass", "NO NEW FAULTS", ["native: exit status 3, s390x: exit status 3"]),
         ("None", "os.abort()", "NO NEW FAULTS", ["last"]),
     ],
 )
@@ -148,22 +167,66 @@ def test_written_files_are_compared_and_a_project_comes_along(tmp_path):
     assert (refused.returncode, "add --without onnxruntime" in refused.output) == (2, True)
     done = compare(tmp_path, {}, *command, options=["--with=./project", "--without=onnxruntime"])
     assert "bytes are reversed within each 4-byte element" in done.output
-    assert {subject: heading.split(",")[0] for subject, heading in observed(tmp_path).items()} == {
-        "extra.npy": "Output that differs on s390x",
-        "host.pb: the tensor": "Output that differs on s390x",
-        "host_noise.pb: the tensor": "Output that differs on s390x",
-        "masked.npy: the array": "Output that differs on s390x",
-        "noise.pb: the tensor": "Tensors that differ from run to run anyway",
-        "short.npy: the array": "Tensors that differ only in the last places",
-        "turned.npy: the array": "Tensors that differ only in the last places",
-        "short.pb: the tensor": "Tensors that are malformed everywhere",
-        "short_there.pb: the tensor": "Output that differs on s390x",
-        "rounded.npy: the array": "Tensors that differ only in the last places",
+    assert observed(tmp_path) == {
+        "extra.npy": "output-differs",
+        "host.pb: the tensor": "output-differs",
+        "host_noise.pb: the tensor": "output-differs",
+        "masked.npy: the array": "output-differs",
+        "noise.pb: the tensor": "varies",
+        "short.npy: the array": "within-tolerance",
+        "turned.npy: the array": "within-tolerance",
+        "short_there.pb: the tensor": "output-differs",
+        "rounded.npy: the array": "within-tolerance",
     }
     assert sorted(path.name for path in (tmp_path / "project").iterdir()) == [
         "pyproject.toml",
         "src",
     ]
+
+
+COMPUTING = """
+    import sys
+    import numpy as np
+    random = np.random.RandomState(0)
+    product = random.randn(8, 768).astype("f4") @ random.randn(768, 32).astype("f4")
+    np.savez(f"{sys.argv[1]}/y.npz", product=product, half=product.astype("f2"))
+    open(f"{sys.argv[1]}/run.log", "w").write(sys.byteorder)
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        ([], "2 the same, 1 different, 0 not checked"),
+        (["--ignore=*.log"], "2 the same, 0 different, 1 not checked"),
+        (["--ignore=*.log", "--rtol=0", "--atol=0"], "different, 1 not checked"),
+    ],
+)
+def test_a_real_product_passes_and_a_log_can_be_ignored(options, ending, tmp_path):
+    done = compare(tmp_path, {"compute.py": COMPUTING}, "compute.py", "{out}", options=options)
+    assert done.verdict.endswith(ending)
+    assert done.returncode == (0 if len(options) == 1 else 1)
+    assert "the largest error is" in done.output
+
+
+@pytest.mark.parametrize("value", ["-1", "nan", "inf"])
+def test_a_tolerance_that_would_pass_anything_is_refused(value, tmp_path):
+    done = compare(tmp_path, {}, "-c", "", options=[f"--atol={value}"])
+    assert (done.returncode, "--atol must be a finite number" in done.output) == (2, True)
+
+
+def test_more_files_than_may_be_open_at_once(tmp_path):
+    script = """if 1:
+        import sys, numpy as np
+        for n in range(200):
+            raw = np.arange(300, dtype="f4").tobytes()
+            open(f"{sys.argv[1]}/{n}.pb", "wb").write(bytes.fromhex("08ac0210014ab009") + raw)
+    """
+    limited = ["sh", "-c", 'ulimit -n 64; exec "$@"', "sh", *COMMAND]
+    done = call(
+        *limited, "compare", "--target=s390x", "--", "python", "-c", script, "{out}", cwd=tmp_path
+    )
+    assert done.verdict.endswith("0 the same, 200 different, 0 not checked")
 
 
 CONVERTING = """
@@ -186,7 +249,7 @@ def test_an_operand_that_became_an_attribute_is_compared(tmp_path):
     command = ["convert.py", "{out}/m.onnx"]
     assert compare(tmp_path, {"convert.py": CONVERTING}, *command).verdict.startswith("CONFORMS")
     done = compare(tmp_path, {}, *command, options=["--stack=debian"])  # onnx 1.12
-    assert observed(tmp_path) == {"m.onnx: axes of Unsqueeze y": "Output that differs on s390x"}
+    assert observed(tmp_path) == {"m.onnx: axes of Unsqueeze y": "output-differs"}
     assert "bytes are reversed within each 8-byte element" in done.output
 
 
@@ -211,8 +274,8 @@ RANDOM_NAMES = """
 )
 def test_random_names_are_no_difference_and_hide_none(dtype, lose, differences, tmp_path):
     done = compare(tmp_path, {"write.py": RANDOM_NAMES}, "write.py", "{out}", dtype, lose)
-    headings = list(observed(tmp_path).values())
-    assert headings.count("Output that differs on s390x") == differences
+    reasons = list(observed(tmp_path).values())
+    assert reasons.count("output-differs") == differences
     assert done.returncode == (1 if differences else 0)
 
 

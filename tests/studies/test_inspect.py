@@ -11,113 +11,33 @@ import onnx
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
+from inspected import WEIGHTS, inspect, observations, reasons, save, save_model
 from onnx import TensorProto, helper, numpy_helper
-from running import COMMAND, cli
+from running import COMMAND, call, cli
 
 from onnx_conformance.errors import CannotRun
+from onnx_conformance.inspecting import reading
 from onnx_conformance.inspecting.examining import examine
-from onnx_conformance.inspecting.repairing import repair
+from onnx_conformance.inspecting.results import results_of
 from onnx_conformance.spec import wire
-from onnx_conformance.spec.decoding import header_of, raw_bytes
-from onnx_conformance.spec.types import TYPES
 from onnx_conformance.strategies import models, tensor_protos
-from onnx_conformance.tensor_files.byte_order import Order, weigh
 from onnx_conformance.tensor_files.kinds import kind_of
 from onnx_conformance.tensor_files.opening import open_file
 
-RANDOM = np.random.default_rng(0)
-WEIGHTS = {
-    "dense": RANDOM.normal(0, 0.05, (40, 30)).astype("<f4"),
-    "half": RANDOM.normal(0, 0.05, 200).astype("<f2"),
-    "shape": np.array([1, 128, 384], "<i8"),
-    "scale": np.array(0.0123, "<f4"),  # one value with a full fraction says nothing
-    "bytes": np.arange(20, dtype="i1"),
-}
 
-
-def save(path, swapped=(), external=False, weights=WEIGHTS):
-    tensors = [
-        numpy_helper.from_array(array.byteswap() if name in swapped else array, name)
-        for name, array in weights.items()
-    ]
-    model = helper.make_model(helper.make_graph([], "g", [], [], tensors), doc_string="kept")
-    path.parent.mkdir(exist_ok=True)
-    onnx.save(model, path, save_as_external_data=external, location="w.bin", size_threshold=0)
-    return path
-
-
-def inspect(*arguments):
-    return cli("inspect", *map(str, arguments))
-
-
-def test_a_sound_file_is_not_called_damaged(tmp_path):
+def test_a_sound_file_is_not_called_damaged_nor_wholly_checked(tmp_path):
     done = inspect(save(tmp_path / "m.onnx"))
-    assert done.returncode == 0
-    assert "is likely sound (5 tensors, 3 likely little-endian, 1 undecided)" in done.verdict
-    assert "suits much better scale" in done.output
-
-
-@pytest.mark.parametrize("external", [False, True])
-def test_a_file_that_is_swapped_throughout_is_repaired_exactly(external, tmp_path):
-    good = save(tmp_path / "good/m.onnx", external=external)
-    bad = save(tmp_path / "bad/m.onnx", WEIGHTS, external)
-    before = {path: path.read_bytes() for path in bad.parent.iterdir()}
-    (tmp_path / "out").mkdir()
-    done = inspect(bad, "--repair", tmp_path / "out/m.onnx")
-    assert (done.returncode, "likely damaged, throughout" in done.verdict) == (1, True)
-    assert "1 undecided, and swapped back" in done.output
-    assert before == {path: path.read_bytes() for path in bad.parent.iterdir()}
-    repaired = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
-    assert repaired == {path.name: path.read_bytes() for path in good.parent.iterdir()}
-
-
-def test_in_a_mixed_file_what_is_undecided_is_left(tmp_path):
-    done = inspect(save(tmp_path / "m.onnx", ["half"]), "--repair", tmp_path / "out.onnx")
-    assert "likely damaged, in part" in done.verdict
-    assert "1 undecided, and left as they are scale" in done.output
-    assert (tmp_path / "out.onnx").read_bytes() == save(tmp_path / "good.onnx").read_bytes()
-
-
-def save_sparse(path, swapped=(), per_axis=False):
-    flat = np.arange(200, dtype="<i8") * 3 + 1
-    parts = {
-        "values": WEIGHTS["half"],
-        "indices": np.stack(np.divmod(flat, 30), axis=1) if per_axis else flat,
-    }
-    values, indices = (
-        numpy_helper.from_array(array.byteswap() if part in swapped else array, "s")
-        for part, array in parts.items()
-    )
-    sparse = helper.make_sparse_tensor(values, indices, [40, 30])
-    onnx.save(helper.make_model(helper.make_graph([], "g", [], [], [], "", [], [sparse])), path)
-    return path
-
-
-@pytest.mark.parametrize("swapped", [["values"], ["indices"], ["values", "indices"]])
-@pytest.mark.parametrize("good_copy", ["none", "flat", "per-axis"])
-def test_a_sparse_tensor_is_repaired_in_either_part(swapped, good_copy, tmp_path):
-    good = save_sparse(tmp_path / "good.onnx", per_axis=good_copy == "per-axis")
-    against = [] if good_copy == "none" else ["--against", good]
-    out = tmp_path / "out.onnx"
-    done = inspect(save_sparse(tmp_path / "bad.onnx", swapped), *against, "--repair", out)
-    assert (done.returncode, "does not mend" in done.output) == (1, False)
-    assert out.read_bytes() == save_sparse(tmp_path / "due.onnx").read_bytes()
-
-
-def test_a_copy_with_other_weights_hides_no_swap_and_causes_no_guess(tmp_path):
-    others = {"dense": WEIGHTS["dense"] / 3, "scale": WEIGHTS["scale"] / 3}
-    good = save(tmp_path / "good.onnx", weights=WEIGHTS | others)
-    out = tmp_path / "out.onnx"
-    done = inspect(save(tmp_path / "bad.onnx", ["dense"]), "--against", good, "--repair", out)
-    assert "2 wrong in a way that a swap does not mend dense, scale" in done.output
-    assert out.read_bytes() == save(tmp_path / "due.onnx").read_bytes()
+    assert (done.returncode, reasons(done)) == (0, {"scale": "undecided"})
+    assert done.verdict.startswith("NO NEW FAULTS")
+    assert done.verdict.endswith("shows no damage in 5 tensors; 5 right, 0 wrong, 1 not checked")
 
 
 def test_a_good_copy_makes_it_certain_however_each_is_stored(tmp_path):
     good = save(tmp_path / "good/m.onnx", external=True)
     bad = save(tmp_path / "m.onnx", ["scale"])
-    done = inspect(bad, "--against", good, "--repair", tmp_path / "out.onnx")
-    assert "is damaged (5 tensors, 1 unlike the good copy)" in done.verdict
+    done = inspect(bad, "--against", good)
+    assert "is damaged, in scale; 5 right, 1 wrong, 0 not checked" in done.verdict
+    inspect(bad, "--against", good, "--repair", tmp_path / "out.onnx")
     assert "scale bytes are reversed within each 4-byte element" in done.output
     assert inspect(tmp_path / "out.onnx", "--against", good).returncode == 0
 
@@ -140,7 +60,7 @@ def test_a_difference_deep_in_a_large_tensor_is_found(tmp_path):
     good = save(tmp_path / "good.onnx", weights={"w": weights})
     weights[-1] = 2
     done = inspect(save(tmp_path / "m.onnx", weights={"w": weights}), "--against", good)
-    assert "from 294,912 on: first at element [5087]" in done.output
+    assert "first at element [299999]; 1 of 300,000 elements differ" in done.output
 
 
 def test_more_data_files_than_may_be_open_at_once(tmp_path):
@@ -150,7 +70,7 @@ def test_more_data_files_than_may_be_open_at_once(tmp_path):
     onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, **options)
     command = ["sh", "-c", 'ulimit -n 100; exec "$@"', "sh", *COMMAND, "inspect", "m.onnx"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert "300 likely little-endian" in done.stdout
+    assert "301 right, 0 wrong, 0 not checked" in done.stdout
 
 
 def test_a_tensor_file_and_a_malformed_tensor(tmp_path):
@@ -179,9 +99,9 @@ def test_a_container_is_not_taken_for_a_malformed_tensor(kind, tmp_path):
     make, tensors = CONTAINERS[kind]
     (tmp_path / "good.pb").write_bytes(make(DENSE).SerializeToString())
     (tmp_path / "bad.pb").write_bytes(make(DENSE.byteswap()).SerializeToString())
-    sound = examine(open_file(tmp_path / "good.pb"), None)
-    assert (len(sound.in_order(Order.LITTLE)), sound.observations) == (tensors, [])
-    repair(examine(open_file(tmp_path / "bad.pb"), None), tmp_path / "out.pb")
+    sound = inspect(tmp_path / "good.pb")
+    assert (f"no damage in {tensors} tensor" in sound.verdict, reasons(sound)) == (True, {})
+    inspect(tmp_path / "bad.pb", "--repair", tmp_path / "out.pb")
     assert (tmp_path / "out.pb").read_bytes() == (tmp_path / "good.pb").read_bytes()
 
 
@@ -203,6 +123,7 @@ def nested(depth):
     ("spoil", "cause"),
     [
         (lambda data: data[: len(data) // 2], "is truncated"),
+        (lambda data: data[: len(data) // 2].ljust(len(data), b"\0"), "ends in zeros"),
         (lambda data: b"", "is empty"),
         (lambda data: b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         (lambda data: b"<!doctype html>", "it is HTML"),
@@ -226,6 +147,8 @@ def test_a_file_that_is_no_model_gets_its_cause_named(spoil, cause, tmp_path):
         ("../other.bin", "no path within"),
         ("{tmp}/other.bin", "no path within"),
         ("link.bin", "a link out of"),
+        ("data\\w.bin", "only Windows can follow"),
+        ("*/_ORT_MEM_ADDR_/*", "The data was never written"),
     ],
 )
 def test_data_is_looked_for_only_in_the_models_folder(location, cause, tmp_path):
@@ -239,21 +162,84 @@ def test_data_is_looked_for_only_in_the_models_folder(location, cause, tmp_path)
     assert (done.returncode, cause in done.output) == (2, True)
 
 
-def test_a_repair_and_a_report_replace_nothing(tmp_path):
-    path = save(tmp_path / "m.onnx", WEIGHTS, external=True)
-    before = {each: each.read_bytes() for each in tmp_path.iterdir()}
-    for option, target in (("--repair", path), ("--repair", tmp_path / "new"), ("--report", path)):
-        assert inspect(path, option, target).returncode == 2
-    assert before == {each: each.read_bytes() for each in tmp_path.iterdir()}
+def test_the_hugging_face_cache_is_followed_and_no_other_link(tmp_path):
+    blobs, snapshot = save(tmp_path / "blobs/1a", external=True).parent, tmp_path / "snapshots/main"
+    snapshot.mkdir(parents=True)
+    (snapshot / "m.onnx").symlink_to("../../blobs/1a")
+    (snapshot / "w.bin").symlink_to("../../blobs/w.bin")
+    assert inspect(snapshot / "m.onnx").returncode == inspect(tmp_path).returncode == 0
+    (blobs / "w.bin").rename(tmp_path / "elsewhere")
+    (blobs / "w.bin").symlink_to(tmp_path / "elsewhere")
+    assert "a link out of" in inspect(snapshot / "m.onnx").output
 
 
-def test_a_graph_in_two_parts_is_inspected_and_not_half_repaired(tmp_path):
-    path = save(tmp_path / "m.onnx", ["dense"])
-    path.write_bytes(path.read_bytes() + wire.write("ModelProto", {"graph": {"name": "again"}}))
-    assert "likely damaged, in part" in inspect(path).verdict
-    done = inspect(path, "--repair", tmp_path / "out.onnx")
-    assert (done.returncode, "stored in several parts" in done.output) == (2, True)
-    assert list(tmp_path.iterdir()) == [path]
+@pytest.mark.filterwarnings("ignore:The onnxtxt format is experimental")
+@pytest.mark.parametrize("suffix", [".json", ".textproto", ".onnxtxt", ".ONNXTXT"])
+def test_a_text_format_is_read(suffix, tmp_path):
+    weights = {"w": np.nan_to_num(DENSE.byteswap()), "shape": WEIGHTS["shape"]}
+    text = save(tmp_path / f"saved{suffix.lower()}", weights=weights).read_bytes()
+    path = tmp_path / f"m{suffix}"
+    path.write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
+    assert reasons(inspect(path)) == {"w": "swapped"}
+    path.write_bytes(text[:-40])
+    assert "is not an ONNX model or tensor in the format" in inspect(path).output
+
+
+def test_several_files_and_folders(tmp_path):
+    good, bad = save(tmp_path / "a/good.onnx"), save(tmp_path / "b/bad.onnx", ["dense"])
+    (tmp_path / "a/config.json").write_text('{"layers": 6}')
+    (tmp_path / "a/other.pb").write_bytes(b"Of another program")
+    assert reasons(inspect(good.parent)) == {
+        f"{good}: scale": "undecided",
+        f"{tmp_path}/a/other.pb": "unreadable",
+    }
+    done = inspect(good, tmp_path)
+    assert (done.returncode, "shows damage in 1 of 2 files" in done.verdict) == (1, True)
+    (tmp_path / "cut.onnx").write_bytes(good.read_bytes()[:99])
+    done = inspect(tmp_path)
+    assert (done.returncode, reasons(done)[f"{bad}: dense"]) == (2, "swapped")
+    (tmp_path / "empty").mkdir()
+    assert "has no ONNX model" in inspect(tmp_path / "empty").output
+
+
+def sparse(values, indices, dims):
+    parts = numpy_helper.from_array(np.ones(values, "f4")), numpy_helper.from_array(indices)
+    return [helper.make_sparse_tensor(*parts, dims)]
+
+
+@pytest.mark.parametrize(
+    ("graph", "expected"),
+    [
+        ({"sparse_initializer": sparse(1, np.zeros((1, 0), "i8"), [])}, []),
+        ({"sparse_initializer": sparse(0, np.zeros((0, 3), "i8"), [0, 2**62, 2**62])}, []),
+        ({"sparse_initializer": sparse(2, np.zeros((2, 0), "i8"), [])}, ["malformed"]),
+        (
+            {
+                "initializer": [
+                    {"data_type": 2, "dims": [9], "segment": {"end": 1}, "raw_data": b"1"}
+                ]
+            },
+            ["segment"],
+        ),
+    ],
+)
+def test_rare_tensors_get_a_result(graph, expected, tmp_path):
+    onnx.save(helper.make_model(onnx.GraphProto(**graph)), tmp_path / "m.onnx")
+    assert [*reasons(inspect(tmp_path / "m.onnx")).values()] == expected
+
+
+def test_a_files_name_stays_text_and_its_command_runs(tmp_path):
+    name = "-<img src=x> **b** $(id) 'a'\n# Heading\x1b[31m.onnx"
+    for number, each in enumerate((name, "b.onnx")):
+        save(tmp_path / each, ["w"], weights={"w": DENSE})
+        done = cli("inspect", f"./{each}", f"--report={number}.json", cwd=tmp_path)
+        [command] = [line for line in done.stdout.splitlines() if "--repair" in line]
+        assert call("sh", "-c", command, cwd=tmp_path).returncode == 0
+    markups = {"text": r"\x1b", "markdown": r"\x1b|^# Head|^#.*[^\\]<img", "html": r"\x1b|<img"}
+    for format, markup in markups.items():
+        shown = cli("report", "0.json", "1.json", f"--format={format}", cwd=tmp_path).stdout
+        assert not re.search(markup, shown, re.MULTILINE)
+    assert "\x1b" not in inspect(tmp_path / "gone\x1b[31m.onnx").stderr
 
 
 def test_names_stay_text_in_every_rendering(tmp_path):
@@ -276,6 +262,34 @@ def test_an_implementation_is_asked_to_read_each_tensor(implementation, external
     assert (done.returncode, "misreads 0 of 5 tensors" in done.verdict) == (0, True)
 
 
+def test_a_library_that_is_asked_nothing_gives_no_verdict(tmp_path):
+    tree = helper.make_node("TreeEnsembleRegressor", [], ["y"], nodes_values=[0.5, 1.5])
+    done = inspect(save_model(tmp_path / "m.onnx", [], [tree]), "--impl=onnxruntime")
+    assert (done.returncode, "no tensor here that onnxruntime" in done.output) == (2, True)
+
+
+ABSOLUTE = """
+import onnx
+class Adapter:
+    name, version, types = "absolute", "1", ["FLOAT"]
+    operations = {
+        "to_array.raw": lambda message: abs(
+            onnx.numpy_helper.to_array(onnx.TensorProto.FromString(message))
+        )
+    }
+"""
+
+
+def test_a_library_reads_all_of_a_large_tensor(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(reading, "LARGEST", 48)
+    (tmp_path / "absolute.py").write_text(ABSOLUTE)
+    path = save(tmp_path / "m.onnx", weights={"w": np.arange(40, -2, -1, dtype="f4")})
+    done = inspect(path, "--impl=absolute:Adapter")
+    assert "in the elements from 36 on" in observations(done)["w"]["detail"]
+    assert done.verdict.startswith(f"DIVERGES: {path} is misread")
+
+
 @pytest.mark.qemu
 def test_a_runtime_that_misreads_a_sound_file_on_s390x(tmp_path):
     path = save(tmp_path / "m.onnx", external=True)
@@ -287,34 +301,11 @@ def test_a_runtime_that_misreads_a_sound_file_on_s390x(tmp_path):
 
 @seed(0)
 @settings(max_examples=200, deadline=None, database=None)
-@given(
-    st.sampled_from(["FLOAT", "DOUBLE"]),
-    st.integers(16, 5000),
-    st.floats(1e-4, 100),
-    st.integers(0, 2**32),
-)
-def test_weights_are_told_from_swapped_weights(name, size, scale, number):
-    type = TYPES[name]
-    weights = np.random.default_rng(number).normal(0, scale, size).astype(f"<f{type.width}")
-    assert weigh(type, weights.tobytes()).order == Order.LITTLE
-    assert weigh(type, weights.byteswap().tobytes()).order == Order.SWAPPED
-
-
-@pytest.mark.parametrize("name", ["INT16", "UINT32", "INT64", "FLOAT", "FLOAT16"])
-def test_random_bits_are_seldom_called_swapped(name):
-    type, random = TYPES[name], np.random.default_rng(1)
-    sizes = [1, 3, 16, 100, 5000] * 100
-    orders = [weigh(type, random.bytes(size * type.width)).order for size in sizes]
-    assert orders.count(Order.SWAPPED) < len(orders) / 100
-
-
-@seed(0)
-@settings(max_examples=200, deadline=None, database=None)
 @given(models(), st.integers(0, 2**16), st.binary(max_size=2))
 def test_a_spoilt_model_is_examined_or_refused(tmp_path_factory, model, position, junk):
     path = model.write(tmp_path_factory.mktemp("model"))
     good = open_file(path)
-    assert not examine(good, good).observations
+    assert not results_of(examine(good, good)).observations
     data = path.read_bytes()
     position %= len(data)
     spoilt = path.with_name("spoilt.onnx")
@@ -323,21 +314,5 @@ def test_a_spoilt_model_is_examined_or_refused(tmp_path_factory, model, position
         file = open_file(spoilt)
     except CannotRun:
         return
-    examine(file, None)
-    examine(file, good)
-
-
-@seed(0)
-@settings(max_examples=60, deadline=None, database=None)
-@given(models(), st.randoms(use_true_random=True))
-def test_against_a_good_copy_any_swaps_are_repaired_exactly(tmp_path_factory, model, random):
-    good, bad, out = (tmp_path_factory.mktemp(name) for name in ("good", "bad", "out"))
-    spoilt = open_file(model.write(bad), writable=True)
-    for message in spoilt.dense_parts().values():
-        raw = raw_bytes(message, spoilt.data)
-        if raw and random.random() < 0.7:
-            np.frombuffer(raw, f"u{header_of(message)[0].width}").byteswap(inplace=True)
-    examination = examine(open_file(bad / "model.onnx"), open_file(model.write(good)))
-    said = [each.subject for each in repair(examination, out / "model.onnx")]
-    assert {name: (out / name).read_bytes() for name in model.files} == model.files
-    assert len(said) == 1, said
+    results_of(examine(file, None))
+    results_of(examine(file, good))
