@@ -151,16 +151,19 @@ def comparison(source: Path) -> None:
     )
 
 
-def inspection(scratch: Path, model: Path) -> None:
-    copy = shutil.copy(model, scratch / "copy.onnx")
-    inspect = [*COMMAND, "inspect"]
-    print("| | A script on onnx | `inspect` | Ratio |\n|---|---|---|---|")
-    compare(
-        f"`--against`, on {model.stat().st_size / 1e6:.0f} MB",
-        "ms",
-        lambda: 1000 * seconds(sys.executable, HERE / "plain_against.py", model, copy),
-        lambda: 1000 * seconds(*inspect, model, "--against", copy),
-    )
+def inspection(scratch: Path, models: list[Path]) -> None:
+    for nodes in (2000, 20_000):
+        models.append(scratch / f"{nodes}-nodes.onnx")
+        seconds(sys.executable, HERE / "many_nodes.py", nodes, models[-1])
+    print("| | A script on onnx | `inspect --against` | Ratio |\n|---|---|---|---|")
+    for model in models:
+        pair = model, shutil.copy(model, scratch / "copy.onnx")
+        compare(
+            f"{model.stem}, {model.stat().st_size / 1e6:.0f} MB",
+            "ms",
+            lambda pair=pair: 1000 * seconds(sys.executable, HERE / "plain_against.py", *pair),
+            lambda pair=pair: 1000 * seconds(*COMMAND, "inspect", pair[0], "--against", pair[1]),
+        )
 
 
 def cold(scratch: Path) -> None:
@@ -207,7 +210,7 @@ def main() -> None:
     parser.add_argument(
         "--only", action="append", choices=[*parts, "checkout", "compare", "inspect"]
     )
-    parser.add_argument("--model", type=Path, help="a model of some 90 MB, to time `inspect` on")
+    parser.add_argument("--model", type=Path, action="append", help="a model to time `inspect` on")
     parser.add_argument(
         "--checkout",
         type=Path,
@@ -219,7 +222,7 @@ def main() -> None:
         parts["checkout"] = lambda scratch: checkout(scratch, options.checkout)
         parts["compare"] = lambda scratch: comparison(options.checkout.resolve())
     if options.model:
-        parts["inspect"] = lambda scratch: inspection(scratch, options.model.resolve())
+        parts["inspect"] = lambda scratch: inspection(scratch, [m.resolve() for m in options.model])
     for name, part in parts.items():
         if name in (options.only or parts):
             with tempfile.TemporaryDirectory() as scratch:

@@ -31,7 +31,7 @@ def traits_of(tensor: FileTensor) -> Traits:
         if len(seen) < VARIED:
             seen.update(np.unique(values if type.format else words)[:VARIED].tolist())
         if type.width > 1 and order in (Order.EITHER, Order.UNDECIDED):
-            order = weigh(type, words).order
+            order = weigh(type, words)
     return Traits(not seen, is_finite, min(len(seen), VARIED), order)
 
 

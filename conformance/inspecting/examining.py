@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..errors import CannotRun
 from ..spec.decoding import MalformedTensor, check_indices, has_indices
@@ -42,6 +43,16 @@ class Examination:
     def is_shown_right(self, name: str) -> bool:
         found = self.surveys.get(name)
         return name in self.equal_to_good or bool(found and found.order == Order.LITTLE)
+
+    @cached_property
+    def seems_swapped_throughout(self) -> bool:
+        """A typed field says nothing of that, since protobuf itself orders its bytes."""
+        if self.good or self.partly_swapped:
+            return False
+        raw = [name for name in self.surveys if self.file.dense_parts[name].raw is not None]
+        swapped = [name for name in raw if name in self.likely_swapped]
+        is_mixed = any(map(self.is_shown_right, raw))
+        return bool(swapped) and self.can_swap(swapped[0]) and not is_mixed
 
 
 def examine(file: TensorFile, good: TensorFile | None) -> Examination:

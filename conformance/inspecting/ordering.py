@@ -29,7 +29,6 @@ SHORT_FRACTION = 3  # bits
 @dataclass
 class Survey:
     order: Order = Order.EITHER  # SWAPPED if any stretch reads far more simply so
-    bits: float = 0  # by which the swapped reading is the shorter
     has_unusual: bool = False
     # The lanes that read far more simply swapped, and have unusual values as they are.
     stretch: range | None = None
@@ -54,12 +53,11 @@ def survey(tensor: FileTensor) -> Survey:
     """For a well-formed tensor of a type that is wider than a byte."""
     type, found, orders, start = tensor.type, Survey(), set(), 0
     for words in tensor.blocks():
-        evidence, unusual = weigh(type, words), is_unusual(type, words)
-        orders.add(evidence.order)
-        found.bits += evidence.bits
+        order, unusual = weigh(type, words), is_unusual(type, words)
+        orders.add(order)
         if unusual.any():
             found.has_unusual = True
-            if evidence.order != Order.SWAPPED:
+            if order != Order.SWAPPED:
                 unusual &= _swapped_stretch(type, words)
             if len(where := np.flatnonzero(unusual)):
                 orders.add(Order.SWAPPED)
@@ -84,7 +82,7 @@ def _swapped_stretch(type: ElementType, words: Words) -> np.ndarray:
     if many.any():
         first, *_, last = np.flatnonzero(stretch & unusual)
         stretch[:first] = stretch[last + 1 :] = False
-        stretch &= weigh(type, words[stretch]).order == Order.SWAPPED
+        stretch &= weigh(type, words[stretch]) == Order.SWAPPED
     return stretch
 
 

@@ -136,9 +136,8 @@ class _Wording:
         examination, path = self._examination, self._path
         against = ["--against", str(examination.good.path)] if examination.good else []
         swapped = [name for name in parts if is_suspect or name in examination.likely_swapped]
-        if swapped and self._seems_swapped_throughout:
-            advice = "no tensor looks little-endian, so swap them all back in a copy:"
-            return steps.repair(advice, path, "--swap=*")
+        if swapped and examination.seems_swapped_throughout:
+            return steps.swap_all(path)
         if any(name in examination.to_repair for name in parts):
             return steps.repair("swap it back in a copy:", path, *against)
         if any(name in examination.partly_swapped for name in swapped) and not against:
@@ -159,15 +158,3 @@ class _Wording:
     @cached_property
     def _expects_nans(self) -> bool:
         return graphs.looks_for_nans(self._examination.file.nodes)
-
-    @cached_property
-    def _seems_swapped_throughout(self) -> bool:
-        """A typed field says nothing of that, since protobuf itself orders its bytes."""
-        examination = self._examination
-        if examination.good or examination.partly_swapped:
-            return False
-        parts = examination.file.dense_parts
-        raw = [name for name in examination.surveys if parts[name].raw is not None]
-        swapped = [name for name in raw if name in examination.likely_swapped]
-        is_mixed = any(map(examination.is_shown_right, raw))
-        return bool(swapped) and examination.can_swap(swapped[0]) and not is_mixed

@@ -36,3 +36,7 @@ def repair(advice: str, path: Path, *options: str | Path) -> Step:
     folders = (Path(f"repaired-{number}" if number else "repaired") for number in itertools.count())
     out = next(folder for folder in folders if not os.path.lexists(folder)) / path.name
     return step(advice, "inspect", path, *options, "--repair", out)
+
+
+def swap_all(path: Path) -> Step:
+    return repair("no tensor looks little-endian, so swap them all in a copy:", path, "--swap=*")

@@ -79,7 +79,7 @@ def _damage(results: Results) -> str:
     if not wrong:
         return ""
     how_sure = "likely " if len(wrong) == len(results.with_reason(*_LIKELY)) else ""
-    return f"is {how_sure}damaged, in {some(wrong, 'place')}"
+    return f"is {how_sure}damaged, in {some(wrong, 'place', 3)}"
 
 
 def _files_in(given: Path) -> list[Path]:

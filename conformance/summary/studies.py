@@ -30,7 +30,7 @@ def _section(members: list[Observation]) -> list[Note]:
         return [Note(count(len(members), "item"), [some([m.subject for m in members], "item")])]
     section = [_note(each) for each in members[:shown]]
     if rest := [each.subject for each in members[shown:]]:
-        section.append(Note(f"and {len(rest):,} more", [some(rest, "item", 2 * MOST_IN_FULL)]))
+        section.append(Note(f"and {len(rest):,} more", [some(rest, "item")]))
     return section
 
 

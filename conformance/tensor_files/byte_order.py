@@ -7,7 +7,6 @@ of one reading is than that of the other.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -31,13 +30,7 @@ class Order(StrEnum):
     EITHER = "the same in either order"
 
 
-@dataclass(frozen=True)
-class Evidence:
-    order: Order
-    bits: float  # by which the swapped reading is the shorter; negative if it is the longer
-
-
-def weigh(type: ElementType, words: Words) -> Evidence:
+def weigh(type: ElementType, words: Words) -> Order:
     """For a block of a type that is wider than a byte."""
     step = max(len(words) // SAMPLE, 1) | 1  # odd, so as not to keep to one column
     sample = words[::step]
@@ -45,13 +38,12 @@ def weigh(type: ElementType, words: Words) -> Evidence:
     if not len(telling):  # as in a tensor that is mostly zeros
         telling = words[words != words.byteswap()][:SAMPLE]
     if not len(telling):
-        return Evidence(Order.EITHER, 0)
+        return Order.EITHER
     values = np.unique(telling)
     bits = _length(type, values) - _length(type, values.byteswap())
-    order = Order.UNDECIDED
-    if abs(bits) >= DECIDING_BITS + BITS_FOR_EACH_VALUE * len(values):
-        order = Order.SWAPPED if bits > 0 else Order.LITTLE
-    return Evidence(order, bits)
+    if abs(bits) < DECIDING_BITS + BITS_FOR_EACH_VALUE * len(values):
+        return Order.UNDECIDED
+    return Order.SWAPPED if bits > 0 else Order.LITTLE
 
 
 def _length(type: ElementType, words: Words) -> float:

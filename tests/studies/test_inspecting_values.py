@@ -56,8 +56,8 @@ def test_blocks_give_every_element_in_either_form(tensor, size):
 def test_weights_are_told_from_swapped_weights(name, size, scale, number):
     type = TYPES[name]
     weights = np.random.default_rng(number).normal(0, scale, size).astype(type.dtype)
-    assert weigh(type, weights.view(f"u{type.width}")).order == Order.LITTLE
-    assert weigh(type, weights.view(f"u{type.width}").byteswap()).order == Order.SWAPPED
+    assert weigh(type, weights.view(f"u{type.width}")) == Order.LITTLE
+    assert weigh(type, weights.view(f"u{type.width}").byteswap()) == Order.SWAPPED
 
 
 @pytest.mark.parametrize("name", ["INT16", "UINT32", "INT64", "FLOAT", "FLOAT16"])
@@ -65,7 +65,7 @@ def test_random_bits_are_seldom_called_swapped(name):
     type, random = TYPES[name], np.random.default_rng(1)
     sizes = [1, 3, 16, 100, 5000] * 100
     blocks = (np.frombuffer(random.bytes(size * type.width), f"u{type.width}") for size in sizes)
-    orders = [weigh(type, block).order for block in blocks]
+    orders = [weigh(type, block) for block in blocks]
     assert orders.count(Order.SWAPPED) < len(orders) / 100
 
 

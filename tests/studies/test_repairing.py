@@ -47,19 +47,28 @@ def test_a_file_that_is_swapped_throughout_is_restored_by_the_command_shown(exte
 def test_what_is_not_beyond_doubt_is_left_and_listed_with_its_command(tmp_path):
     done = inspect(save(tmp_path / "m.onnx", WEIGHTS), "--repair", "out.onnx")
     assert (done.returncode, "incomplete repair" in done.verdict) == (1, True)
-    assert "not beyond doubt: shape, scale" in done.output
+    assert "left in doubt: shape, scale" in done.output
     partial = save(tmp_path / "partial.onnx", ["shape", "scale"])
     assert (tmp_path / "out.onnx").read_bytes() == partial.read_bytes()
     assert follow(observations(done)["out.onnx"]).returncode == 0
-    assert (tmp_path / "repaired/out.onnx").read_bytes() == save(
-        tmp_path / "good.onnx"
-    ).read_bytes()
+    assert (tmp_path / "repaired/m.onnx").read_bytes() == save(tmp_path / "good.onnx").read_bytes()
 
 
 def test_in_a_mixed_file_what_is_undecided_is_left(tmp_path):
     done = inspect(save(tmp_path / "m.onnx", ["half"]), "--repair", "out.onnx")
-    assert reasons(done) == {"out.onnx": "repaired", "scale": "undecided"}
+    assert (done.returncode, "--swap=scale" in observations(done)["out.onnx"]["command"]) == (
+        1,
+        True,
+    )
     assert (tmp_path / "out.onnx").read_bytes() == save(tmp_path / "good.onnx").read_bytes()
+
+
+def test_the_command_for_what_is_left_finishes_a_mixed_file(tmp_path):
+    weights = WEIGHTS | {"epsilon": np.array(1e-12, "f4")}  # which reads more simply swapped
+    bad = save(tmp_path / "m.onnx", ["half", "scale", "epsilon"], weights=weights)
+    assert follow(observations(inspect(bad, "--repair", "out.onnx"))["out.onnx"]).returncode == 0
+    good = save(tmp_path / "good.onnx", weights=weights)
+    assert (tmp_path / "repaired/out.onnx").read_bytes() == good.read_bytes()
 
 
 def test_a_complete_repair_is_exit_0(tmp_path):
