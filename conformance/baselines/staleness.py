@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..common.files import PACKAGE_FOLDER, VENDORED
 from ..common.grouping import group, unique
 from ..common.wording import some
 from ..reports.model import Inputs, Report
@@ -58,9 +61,17 @@ def problems(baseline: Baseline, report: Report, path: Path | str) -> list[str]:
                 found.append(
                     f"{path}: entry {number} is stale: {entry.operation} of {entry.implementation} "
                     f"no longer shows {entry.pattern} for {some(mended, 'case')} on {target}. "
-                    "Run with --update-baseline, or edit the entry."
+                    f"Edit the entry, or {how_to_update()}"
                 )
     return found
+
+
+def how_to_update() -> str:
+    if not VENDORED:
+        return "run with --update-baseline."
+    # pytest knows a vendored copy's options only if its folder is among the arguments.
+    folder = shlex.quote(os.path.relpath(PACKAGE_FOLDER.parent))
+    return f"run: pytest {folder} --conformance-update-baseline"
 
 
 def _mended(entry: Entry, spot: Spot) -> list[str]:

@@ -60,12 +60,7 @@ def _parser(arguments: list[str]) -> argparse.ArgumentParser:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     parser = _parser(arguments)
-    try:
-        options = parser.parse_args(arguments[:split])
-    except SystemExit as stop:
-        if stop.code and arguments[:1] == ["run"]:
-            _module("run").void_report_in(arguments[1:split])
-        raise
+    options = parser.parse_args(arguments[:split])
     options.rest = arguments[split + 1 :]
     if options.rest and options.command not in ("run", "compare", "exec"):
         parser.error(f"{options.command} takes nothing after --")

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import argparse
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from ..errors import CannotRun
 from ..runner.preparing import check_and_build, void_report
@@ -24,16 +24,6 @@ from .studies import add_settings
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, *(option.name for option in OPTIONS))
-
-
-def void_report_in(arguments: list[str]) -> None:
-    """For arguments that cannot be parsed as a whole."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--report", nargs="?")
-    parser.add_argument("--baseline", nargs="?")
-    options, _ = parser.parse_known_args(arguments)
-    with suppress(CannotRun):
-        void_report(options.report, options.baseline, "The command line was not understood.")
 
 
 def main(options: argparse.Namespace) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import CannotRun
 
 PACKAGE_FOLDER = Path(__file__).parents[1]
+VENDORED = not __name__.startswith("onnx_conformance.")
 
 
 def write(path: Path | str, content: bytes) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Generator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
-from pluggy import Result as HookResult
 
 from ..common.wording import for_console
 from ..errors import CannotRun
@@ -17,9 +17,12 @@ from ..runner.ledger import Selection
 from ..runner.schedule import Schedule
 from ..runner.subjects import Identity, Launched, identify, launch, workers_for
 from ..runner.trials import draw_ahead, error_of
-from .items import RuleFile, RuleItem
+from .items import RuleFile, RuleItem, WholeRunItem
 from .rerun import rerun
-from .sharing import KEY, pack, preparation_of
+from .sharing import KEY, has_controller, pack, preparation_of
+
+if TYPE_CHECKING:
+    from pluggy import Result as HookResult  # which is public only from 1.3 on
 
 LAUNCHED = pytest.StashKey[list[Launched]]()  # by the command line, before it loads pytest
 
@@ -74,13 +77,26 @@ class Collecting:
         if isinstance(collector, RuleFile) and report.failed:
             setattr(report, KEY, pack([str(report.longrepr)]))
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """xdist's controller loads only the conftest.py files that its arguments lead to."""
+        ours = [item for item in items if isinstance(item, RuleItem)]
+        if self._schedule and ours and self._shares_the_run and not has_controller(self._config):
+            selection = Selection(_identities(self._schedule), [item.trial for item in ours])
+            items.append(
+                WholeRunItem.from_parent(
+                    ours[-1].session,
+                    name="test_the_baseline_and_the_types_are_up_to_date",
+                    selection=selection,
+                    schedule=self._schedule,
+                )
+            )
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         trials = [item.trial for item in session.items if isinstance(item, RuleItem)]
         if self._schedule and trials:
-            subjects = self._schedule.conductor.subjects
-            identities = [Identity(s.target, s.greeting, s.checkout) for s in subjects]
-            self._unsent = [Selection(identities, trials)]
+            self._unsent = [Selection(_identities(self._schedule), trials)]
             if not self._shares_the_run:  # else only the next test is ever known
                 self._schedule.expect(trials)
 
@@ -107,3 +123,7 @@ class Collecting:
             parcel.append(result)
         if parcel:
             setattr(report, KEY, pack(parcel))
+
+
+def _identities(schedule: Schedule) -> list[Identity]:
+    return [Identity(s.target, s.greeting, s.checkout) for s in schedule.conductor.subjects]

@@ -10,12 +10,15 @@ import pytest
 
 from ..common.wording import count, for_console
 from ..judge.outcomes import Outcome
+from ..reports.model import Inputs
 from ..runner.conducting import Result
+from ..runner.ledger import Ledger, Selection
 from ..runner.naming import named
 from ..runner.schedule import Schedule
 from ..runner.suite import rules_by_module
 from ..runner.trials import Trial, trials_of
 from ..summary import text
+from .sharing import preparation_of
 
 
 class RuleFile(pytest.File):
@@ -71,3 +74,24 @@ class RuleItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.trial.rule.function.__code__.co_firstlineno - 1, self.name
+
+
+class WholeRunItem(pytest.Item):
+    """Fails for what belongs to no one test, where no process has the results of them all."""
+
+    def __init__(self, *, selection: Selection, schedule: Schedule, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._selection = selection
+        self._schedule = schedule
+
+    def runtest(self) -> None:
+        preparation = preparation_of(self.config)
+        entries = preparation.baseline.accept
+        listed = {(each.operation, type, Inputs.GOLDEN) for each in entries for type in each.types}
+        trials = [trial for trial in self._selection.trials if trial.cell in listed]
+        ledger = Ledger(preparation)
+        ledger.selection = Selection(self._selection.subjects, trials)
+        for trial in trials:
+            ledger.enter(self._schedule.result_of(trial))
+        if problems := ledger.problems():
+            pytest.fail(for_console("\n".join(problems)), pytrace=False)

@@ -6,12 +6,11 @@ import tomllib
 
 import pytest
 
-from ..common.files import PACKAGE_FOLDER
+from ..common.files import PACKAGE_FOLDER, VENDORED
 from ..errors import CannotRun, one_of
 from ..runner.settings import DEFAULTS, OPTIONS, Settings
 
 PREFIX = "conformance-"
-VENDORED = not __name__.startswith("onnx_conformance.")
 SETTINGS_FILE = PACKAGE_FOLDER.parent / "conformance.toml"
 _GROUP = "onnx-conformance"
 

@@ -8,10 +8,10 @@ import shlex
 from dataclasses import replace
 from functools import cache
 
-from ..common.files import PACKAGE_FOLDER
+from ..common.files import PACKAGE_FOLDER, VENDORED
 from ..common.programs import IN_GUEST, program, this_program
 from ..runner.settings import Settings
-from .options import PREFIX, VENDORED
+from .options import PREFIX
 
 
 def rerun(settings: Settings) -> str:

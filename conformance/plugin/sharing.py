@@ -30,6 +30,11 @@ def only_lists_tests(config: pytest.Config) -> bool:
     return any(config.getoption(name, False) for name in listings)
 
 
+def has_controller(config: pytest.Config) -> bool:
+    """For an xdist worker: whether the controller has this plugin, and so builds the report."""
+    return KEY in getattr(config, "workerinput", {})
+
+
 def void_report_of(config: pytest.Config, reason: str) -> None:
     if only_lists_tests(config):
         return

@@ -25,27 +25,48 @@ _FIRST_HEADINGS = {
     ),
     "Repair": Reason.REPAIRED.id,
 }
+_OF_AN_EARLIER_RUN = "The results in this report are those of an earlier run."
 _NO_RUNS = "one of the merged reports has no runs"
 
 
 def dumps(report: Report) -> str:
-    """The report as ASCII JSON, with the format version first."""
-    document = {"format": report.format, **vars(report)}
+    return _as_json(vars(report))
+
+
+def _as_json(document: dict[str, object]) -> str:
+    """In ASCII, with the format version first."""
+    document = {"format": FORMAT} | document
     return json.dumps(document, default=vars, separators=(",", ":")) + "\n"
 
 
 def save(report: Report, path: Path | str) -> None:
+    if report.errors and not (report.runs or report.studies or files.is_special(Path(path))):
+        void(path, "\n".join(report.errors))
+        return
     files.require_replaceable(path, "a JSON report", is_report)
     files.write(path, dumps(report).encode())
 
 
 def void(path: Path | str, reason: str) -> None:
-    """Put a report without a verdict in place, so that no earlier one passes for this run's."""
-    if not Path(path).parent.is_dir():
+    """Take the verdict from an earlier report, so that it cannot pass for this run's.
+
+    What it found stays in it until this run has results of its own.
+    """
+    path = Path(path)
+    if not path.parent.is_dir():
         raise CannotRun(f"Cannot write {path}: its folder does not exist.")
     files.require_replaceable(path, "a JSON report", is_report)
-    if not files.is_special(Path(path)):  # a pipe would carry two reports
-        save(Report.of_error(reason), path)
+    if files.is_special(path):  # a pipe would carry two reports
+        return
+    document = vars(Report.of_error(reason))
+    with suppress(CannotRun):  # there is none, or it is cut short
+        earlier = _parse(path)
+        if isinstance(earlier, dict) and (earlier.get("runs") or earlier.get("studies")):
+            errors = [
+                e for e in earlier.get("errors", []) if not str(e).endswith(_OF_AN_EARLIER_RUN)
+            ]
+            document = earlier | {"errors": [*errors, f"{reason}\n{_OF_AN_EARLIER_RUN}"]}
+    files.write(path, _as_json(document).encode())
 
 
 def is_report(path: Path) -> bool:

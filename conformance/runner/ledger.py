@@ -68,6 +68,11 @@ class Ledger:
             report = replace(report, errors=[*report.errors, str(error)])
         return report
 
+    def problems(self) -> list[str]:
+        """The reasons to fail that belong to no case."""
+        report, baseline = self._report(), self._preparation.baseline
+        return report.problems + staleness.problems(baseline, report, self._settings.baseline or "")
+
     def _with_baseline(self, report: Report, path: Path) -> Report:
         baseline = self._preparation.baseline
         if self._settings.update_baseline:

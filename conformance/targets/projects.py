@@ -16,6 +16,7 @@ from packaging.utils import canonicalize_name
 from ..errors import CannotRun, one_of
 from . import cache, checkouts
 from .jobs import Job
+from .wheels import OWN_PLACE, pip_variables
 
 _NOT_SOURCE = ("build", "dist", "node_modules")
 _EXTRAS = re.compile(r"(?P<path>.+)\[(?P<extras>[\w., -]+)\]")  # as in ./project[test]
@@ -56,10 +57,10 @@ async def provide(tree: Path, extras: Sequence[str]) -> Project:
         for path in sources:
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(tree / path, copy / path)
-        options = ["--no-deps", "--no-compile", "--no-input", "--no-user", f"--target={job.folder}"]
-        variables = os.environ | {"GIT_OPTIONAL_LOCKS": "0"}
+        options = ["--no-deps", "--no-compile", "--no-input", f"--target={job.folder}"]
+        variables = pip_variables() | {"GIT_OPTIONAL_LOCKS": "0"}
         pip = [sys.executable, "-m", "pip", "install"]
-        await job.run(*pip, *options, copy, step="running pip", env=variables)
+        await job.run(*pip, *OWN_PLACE, *options, copy, step="running pip", env=variables)
         [built] = metadata.distributions(path=[str(job.folder)])
         if "-none-any" not in (built.read_text("WHEEL") or ""):
             raise CannotRun(f"--with {tree}: it has compiled code, and only onnx's is cross-built.")

@@ -17,6 +17,15 @@ from .pythons import Python
 
 REMEDY = "Check the names and versions, the network and pip's settings."
 
+# Undo whatever the user's pip settings say about where packages go. Their indexes still apply.
+OWN_PLACE = ["--no-user", "--prefix=", "--root=/", "--target="]
+_PLACE_VARIABLES = ("PIP_USER", "PIP_PREFIX", "PIP_ROOT", "PIP_TARGET")
+
+
+def pip_variables() -> dict[str, str]:
+    """Options do not reach the pip that installs a build's own requirements."""
+    return {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
+
 
 class Unsatisfiable(CannotRun):
     """The index answered, and no set of its wheels meets the requirements."""
@@ -40,7 +49,7 @@ async def resolve(
 
 async def install(job: Job, python: Python, *arguments: str) -> None:
     """Unpack wheels that suit `python` into the job's folder. The arguments are for pip."""
-    options = ["--no-compile", "--no-user", f"--target={job.folder}"]
+    options = ["--no-compile", f"--target={job.folder}"]
     options += [f"--platform={platform}" for platform in python.foreign_platforms()]
     await _pip_install(job, python, [*options, *arguments])
     await python.compile_bytecode(job, job.folder)
@@ -70,13 +79,15 @@ async def _pip_install(job: Job, python: Python, arguments: Sequence[str]) -> No
         "--progress-bar=off",
     ]
     variables = {
-        **os.environ,
+        **pip_variables(),
         "PIP_QUIET": "0",  # the output is read on failure
         "PIP_VERBOSE": "0",
         "PYTHONPATH": "",  # what it holds would count as installed
     }
     try:
-        await job.run(*pip, "install", *options, *arguments, step="running pip", env=variables)
+        await job.run(
+            *pip, "install", *OWN_PLACE, *options, *arguments, step="running pip", env=variables
+        )
     except CommandFailed as error:
         raise _pip_failure(job, error.output) from error
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -81,4 +82,40 @@ def test_both_ways_to_run_work_outside_the_checkout(sources, kind, tmp_path):
         "copy",
         *(f"--conformance-{s[2:]}" for s in SMALL),
         **outside,
+    )
+
+
+def lowest_versions():
+    """Debian 12 has pytest 7.2 with pluggy 1.0."""
+    declared = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [each.replace(">=", "==") for each in declared] + ["pluggy==1.0.0"]
+
+
+def test_the_lowest_versions_that_we_declare_work(sources, tmp_path):
+    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    python = tmp_path / "venv/bin/python"
+    call(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        python,
+        "install",
+        sources["wheel"],
+        *lowest_versions(),
+    )
+    outside = {"cwd": tmp_path, "env": {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}}
+    ours, small = [python, "-m", "onnx_conformance"], ["--type=INT16", "--operation=round_trip"]
+    assert "CONFORMS" in call(
+        *ours, "run", *small, "--with=onnx==1.24.0", "--report=r.json", **outside
+    )
+    assert "CONFORMS" in call(*ours, "report", "r.json", "--format=html", **outside)
+    suite = [python, "-m", "pytest", "--pyargs", "onnx_conformance", "-n1", *small]
+    assert "2 passed" in call(*suite, "--baseline=b.toml", "--update-baseline", **outside)
+    call(*ours, "vectors", "models", "models", **outside)
+    assert (
+        "shows damage in"
+        in subprocess.run(
+            [*ours, "inspect", "models"], capture_output=True, text=True, **outside
+        ).stdout
     )

@@ -2,6 +2,8 @@
 
 import ast
 import json
+import re
+import shlex
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -67,6 +69,19 @@ def test_the_fault_is_found_and_a_baseline_accepts_it(project):
     assert pytest_in(project, FOLDER, "--conformance-update-baseline").returncode == 0
     assert (project / FOLDER / "accepted.toml").exists()
     assert pytest_in(project, FOLDER).returncode == 0
+
+
+@pytest.mark.parametrize("how", [(), ("-n2",)])
+def test_a_stale_baseline_fails_and_the_advice_can_be_followed(project, how):
+    settings = 'impl = "converter:Adapter"\nbaseline = "accepted.toml"\nprofile = "quick"\n'
+    (project / FOLDER / "conformance.toml").write_text(settings)
+    pytest_in(project, FOLDER, "--conformance-update-baseline")
+    assert pytest_in(project, *how).returncode == 0
+    (project / "converter.py").write_text(PROJECT["converter.py"].replace(">f4", "<f4") + "\n")
+    stale = pytest_in(project, *how)
+    assert (stale.returncode, "is stale" in stale.output) == (1, True)
+    advice = shlex.split(re.search("or run: pytest (.*)", stale.stdout)[1])
+    assert pytest_in(project, *advice).returncode == pytest_in(project, *how).returncode == 0
 
 
 @pytest.mark.parametrize(

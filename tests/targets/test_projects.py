@@ -70,3 +70,19 @@ def test_a_project_that_does_not_build_gets_its_cause_named(pyproject, cause, tm
     tree(tmp_path / "a", pyproject)
     done = python(tmp_path, "pass", "--with=./a")
     assert (done.returncode, cause in done.output) == (2, True), done.output
+
+
+@pytest.mark.parametrize("setting", ["PIP_USER", "PIP_PREFIX", "PIP_ROOT", "PIP_TARGET"])
+def test_pips_settings_for_where_to_install_do_not_matter(setting, tmp_path):
+    tree(tmp_path / "a", PACKAGE + 'dependencies = ["six"]\n')
+    value = "1" if setting == "PIP_USER" else str(tmp_path / "elsewhere")
+    variables = {setting: value, "ONNX_CONFORMANCE_CACHE": str(tmp_path / "cache")}
+    done = cli(
+        "run",
+        "--with=./a",
+        "--type=BOOL",
+        "--operation=type_map",
+        cwd=tmp_path,
+        variables=variables,
+    )
+    assert (done.returncode, (tmp_path / "elsewhere").exists()) == (0, False), done.output

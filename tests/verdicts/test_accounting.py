@@ -97,7 +97,6 @@ def test_nor_is_an_error_while_the_untried_cases_are_counted(project):
     [
         ["--baseline=missing.toml"],
         ["--profile=fast"],
-        ["--tagret=s390x"],
         ["--impl=nowhere:adapter"],
         ["--", "--no-such-option"],
         ["--", "-k", "nothing_at_all"],
@@ -107,7 +106,16 @@ def test_a_green_report_does_not_outlive_a_run_that_failed_to_start(cli, argumen
     small = ("run", "--type=BOOL", "--operation=type_map", "--report=old.json")
     assert cli(*small).returncode == 0
     assert cli(*small, *arguments).returncode == 2
-    assert cli("report", "old.json").verdict.startswith("COULD NOT RUN")
+    verdict = cli("report", "old.json").verdict
+    assert (verdict.startswith("COULD NOT RUN"), "1 case of 1 type" in verdict) == (True, True)
+
+
+@pytest.mark.parametrize("command", ["run", "compare"])
+def test_a_mistyped_option_leaves_the_report_alone(cli, command, tmp_path):
+    cli("run", "--type=BOOL", "--operation=type_map", "--report=old.json")
+    before = (tmp_path / "old.json").read_bytes()
+    assert cli(command, "--tagret", "s390x", "--report", "old.json").returncode == 2
+    assert (tmp_path / "old.json").read_bytes() == before
 
 
 @pytest.mark.parametrize(
