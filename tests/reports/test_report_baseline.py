@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report_samples import HOSTILE, OPEN, TYPES, error, finding, report
 
-from onnx_conformance.baselines import entries, staleness
-from onnx_conformance.baselines.updating import update
+from onnx_conformance.baselines import entries, staleness, updating
 from onnx_conformance.errors import CannotRun
 from onnx_conformance.reports.storage import merge
 
@@ -45,10 +44,19 @@ REFUSALS = [
 ]
 
 
+def golden_ids(operation, type):
+    return [f"{type}/one", f"{type}/two"]
+
+
+def update(run, path):
+    updating.update(run, path, golden_ids)
+
+
 def applied_to(run, path):
     baseline = entries.load(path)
     findings = [baseline.marked(each) for each in run.findings]
-    return replace(run, findings=findings, problems=staleness.problems(baseline, run, path))
+    problems = staleness.problems(baseline, run, path, golden_ids)
+    return replace(run, findings=findings, problems=problems)
 
 
 def narrowed(text, *cases):
