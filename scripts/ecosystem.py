@@ -1,104 +1,187 @@
-"""Run the checks of examples/ecosystem on s390x, and write docs/ecosystem.md."""
+"""Run the suite on each library of examples/ecosystem, and its own tests; write the page."""
 
 from __future__ import annotations
 
+import argparse
 import ast
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
+from onnx_conformance.common.grouping import unique
+from onnx_conformance.common.wording import count
+from onnx_conformance.reports.model import Finding, Report, judged
 from onnx_conformance.reports.storage import load
-from onnx_conformance.reports.studies import Observation, Result
+from onnx_conformance.reports.studies import Reason, Result
+from onnx_conformance.summary.causes import by_cause, cases_of, extent
 
 ROOT = Path(__file__).parents[1]
-CHECKS = ROOT / "examples/ecosystem"
-# Each has the checks test_NAME.py.
-FROM_THE_INDEX = {
-    "onnx-graphsurgeon": "0.6.1",
-    "onnxconverter-common": "1.16.0",
-    "onnxslim": "0.1.99",
-    "onnxscript": "0.7.2",
-    "onnx-array-api": "0.3.3",
-    "spox": "0.18.2",
-    "onnx-tool": "1.0.1",
-}
-FROM_DEBIAN = {"onnxruntime": "1.21"}
+ADAPTERS = ROOT / "examples/ecosystem"
 ONNX = "1.24.0"
-NO_WHEEL_FOR_S390X = ["scipy"]
+TARGET = "s390x"
+
+
+class Library(NamedTuple):
+    name: str
+    version: str = ""  # Debian's has none to choose
+    has_tests: bool = False  # in its source package
+
+    @property
+    def module(self) -> str:
+        return "with_" + self.name.replace("-", "_")
+
+    @property
+    def options(self) -> list[str]:
+        if not self.version:
+            return ["--stack=debian", f"--with={self.name}"]
+        # SciPy has no wheel for s390x.
+        return [f"--with=onnx=={ONNX}", f"--with={self.name}=={self.version}", "--without=scipy"]
+
+
+LIBRARIES = [
+    Library("onnxslim", "0.1.99", has_tests=True),
+    Library("onnxscript", "0.7.2"),
+    Library("onnx-graphsurgeon", "0.6.1"),
+    Library("onnx-tool", "1.0.1", has_tests=True),
+    Library("onnx-array-api", "0.3.3"),
+    Library("spox", "0.18.2", has_tests=True),
+    Library("onnxconverter-common", "1.16.0"),
+    Library("onnxruntime"),
+]
 
 PAGE = """\
 # Published libraries on s390x
 
-`make ecosystem` runs the short checks in [`examples/ecosystem`](../examples/ecosystem) through
-[`compare`](compare.md), and writes this page. They run on onnx {onnx}, but ONNX Runtime's run on
-Debian's builds. "Right" speaks only of the check beside it. tf2onnx is left out, since importing it
-needs TensorFlow, which has no wheel for s390x.
+    cd examples/ecosystem
+    onnx-conformance run --target s390x --with onnxslim --impl with_onnxslim:Adapter
 
-{table}
+That runs the suite on a library through a short adapter. To check your own, copy one from
+[`examples/ecosystem`](../examples/ecosystem). `make ecosystem` runs the golden cases of each, on
+s390x and on a native control, and writes this page. The libraries run on onnx {onnx}, but ONNX
+Runtime's tools run on Debian's builds. tf2onnx is left out, since it needs TensorFlow, which has no
+wheel for s390x.
 
-To check your own library, copy one of those files and `stored.py`, which has the helpers
-that appear below, and run:
+## The suite
 
-    onnx-conformance compare --target s390x --with ./your-library -- python -m pytest test_yours.py
+A row speaks only of the calls that its adapter makes, and of the types that it names.
 
-## Reproductions
+| Library | What is called | Cases on s390x | Fail on both | Wrong only on s390x |
+|---|---|---|---|---|
+{suite}
+
+The command above shows each cause with a reproduction, including those that fail on both sides,
+such as a sparse tensor that a tool drops.
+
+## Their own tests
+
+These are the tests in each source package, under [`compare`](compare.md). The other libraries
+publish none there. A file that needs more than the library, such as PyTorch or ONNX Runtime, is not
+checked. Each `conftest.py` needs one of those too and is left out, so a test that uses its fixtures
+fails on both sides.
+
+| Library | Pass on both | Fail on both | Not checked | Differ |
+|---|---|---|---|---|
+{tests}
 """
 
 
-def file_of(library: str) -> str:
-    return f"test_{library.replace('-', '_')}.py"
+def conformance(command: str, library: Library, report: Path, *more: str, cwd: Path) -> None:
+    options = [f"--target={TARGET}", f"--report={report}", *library.options, *more]
+    subprocess.call([sys.executable, "-m", "onnx_conformance", command, *options], cwd=cwd)
 
 
-def compare(libraries: dict[str, str], options: list[str]) -> dict[str, Observation]:
-    """By test. One that passes on both sides has none."""
-    with tempfile.TemporaryDirectory() as scratch:
-        report = Path(scratch, "report.json")
-        command = [sys.executable, "-m", "onnx_conformance", "compare", "--target=s390x", *options]
-        tests = ["python", "-m", "pytest", "--noconftest", "--rootdir=.", "-c/dev/null"]
-        tests += ["-pno:cacheprovider", *map(file_of, libraries)]
-        status = subprocess.call([*command, f"--report={report}", "--", *tests], cwd=CHECKS)
-        if status not in (0, 1):
-            sys.exit("A comparison had no verdict, so the page is left as it is.")
-        observations = load(report).studies[0].observations
-    # A library that did not import, or a test that was skipped, has shown nothing.
-    for each in observations:
-        if "::" not in each.subject or each.result == Result.NOT_CHECKED:
-            sys.exit(f"{each.subject} was not judged, so the page is left as it is.")
-    return {each.subject: each for each in observations}
+def run_suite(library: Library, report: Path) -> None:
+    adapter = f"--impl={library.module}:Adapter"
+    conformance("run", library, report, adapter, "--", "-k", "golden", cwd=ADAPTERS)
 
 
-def reproduction(source: str, test: ast.FunctionDef, observation: Observation) -> str:
-    imports = source[: source.index("\ndef ")].strip()
-    failure = observation.detail.rpartition("s390x: ")[2].splitlines()[0].partition(": ")[2]
-    return f"```python\n{imports}\n\n\n{ast.get_source_segment(source, test)}\n```\n\n    {failure}"
+def run_own_tests(library: Library, report: Path) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+        download += [f"--no-binary={library.name}", f"{library.name}=={library.version}"]
+        subprocess.check_call(download, cwd=scratch)
+        [archive] = scratch.iterdir()
+        shutil.unpack_archive(archive, scratch)
+        # The tests alone, so that they import the library as it is installed.
+        [tests] = scratch.glob("*/tests")
+        shutil.copytree(tests, scratch / "run/tests")
+        pytest = ["python", "-m", "pytest", "--noconftest", "--continue-on-collection-errors"]
+        pytest += ["-pno:cacheprovider", f"-c{os.devnull}", "--rootdir=.", "tests"]
+        pytest += ["--ignore=tests/test_folder.py"]  # onnxslim's, a script that exits on import
+        conformance("compare", library, report, "--", *pytest, cwd=scratch / "run")
 
 
-def page(failures: dict[str, Observation]) -> str:
-    rows, sections = ["| Library | Check | Verdict |", "|---|---|---|"], []
-    for library, version in (FROM_THE_INDEX | FROM_DEBIAN).items():
-        source = (CHECKS / file_of(library)).read_text("utf-8")
-        for test in ast.parse(source).body:
-            if not isinstance(test, ast.FunctionDef):
-                continue
-            check, verdict = ast.get_docstring(test), "Right"
-            if failure := failures.get(f"{file_of(library)}::{test.name}"):
-                verdict = failure.heading.replace("Tests that fail", "**Wrong") + "**"
-                text = reproduction(source, test, failure)
-                sections.append(f"\n### {library}: `{test.name}`\n\n{text}\n")
-            rows.append(f"| {library} {version} | {check} | {verdict} |")
-    return PAGE.format(onnx=ONNX, table="\n".join(rows)) + "".join(sections)
+def finished(path: Path) -> Report:
+    report = load(path)
+    if not report.has_verdict:
+        sys.exit(f"{path} has no verdict, so the page is left as it is.")
+    return report
+
+
+def by_where(report: Report) -> tuple[list[Finding], list[Finding]]:
+    """The target's findings in cases that the control passes, and in those that it fails too."""
+    on_control = {(f.operation, f.case) for f in report.findings if f.target != TARGET}
+    on_target = [finding for finding in report.findings if finding.target == TARGET]
+    return (
+        [f for f in on_target if (f.operation, f.case) not in on_control],
+        [f for f in on_target if (f.operation, f.case) in on_control],
+    )
+
+
+def suite_row(library: Library, report: Report) -> str:
+    source = ADAPTERS / f"{library.module}.py"
+    adapter = ast.parse(source.read_text("utf-8")).body[-1]
+    assert isinstance(adapter, ast.ClassDef)
+    [run] = [run for run in report.runs if run.target == TARGET]
+    only, both = by_where(report)
+    causes = by_cause(only, strict=False)
+    wrong = "; ".join(f"**`{cause.name}`** in {extent(cause.findings)}" for cause in causes)
+    name = f"[{library.name} {run.version}](../{source.relative_to(ROOT).as_posix()})"
+    cases = f"{judged(run.counts):,} of {', '.join(run.types)}"
+    verdict = f"{cases_of(both)} | {wrong or 'None'}"
+    return f"| {name} | {ast.get_docstring(adapter)} | {cases} | {verdict} |"
+
+
+def tests_row(library: Library, report: Report) -> str:
+    [study] = report.studies
+    tests = [each for each in study.observations if "::" in each.subject]
+    results = Counter(each.result for each in tests)
+    passes = sum("::" in subject for subject in study.same or ())
+    failures = sum(each.reason == Reason.FAILS_EVERYWHERE.id for each in tests)
+    different = [each for each in tests if each.result == Result.DIFFERENT]
+    files = unique(Path(each.subject.partition("::")[0]).name for each in different)
+    differ = f"**{len(different)}**, in {', '.join(files)}" if different else "0"
+    unimported = len(study.observations) - len(tests)
+    unchecked = f"{count(results[Result.NOT_CHECKED], 'test')}, {count(unimported, 'file')}"
+    return f"| {library.name} {library.version} | {passes} | {failures} | {unchecked} | {differ} |"
 
 
 def main() -> None:
-    pins = [
-        f"--with={name}=={version}" for name, version in {"onnx": ONNX, **FROM_THE_INDEX}.items()
-    ]
-    failures = compare(FROM_THE_INDEX, pins + [f"--without={name}" for name in NO_WHEEL_FOR_S390X])
-    failures |= compare(
-        FROM_DEBIAN, ["--stack=debian", *(f"--with={name}" for name in FROM_DEBIAN)]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reports", type=Path, default=ROOT / "build/ecosystem")
+    parser.add_argument("--only", nargs="*", help="run just these, and keep the other reports")
+    arguments = parser.parse_args()
+    folder = arguments.reports.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    suite = {library: folder / f"{library.name}.json" for library in LIBRARIES}
+    own = {each: folder / f"{each.name}-tests.json" for each in LIBRARIES if each.has_tests}
+    for run, reports in ((run_suite, suite), (run_own_tests, own)):
+        for library, report in reports.items():
+            if arguments.only is None or library.name in arguments.only:
+                report.unlink(missing_ok=True)
+                run(library, report)
+    page = PAGE.format(
+        onnx=ONNX,
+        suite="\n".join(suite_row(library, finished(path)) for library, path in suite.items()),
+        tests="\n".join(tests_row(library, finished(path)) for library, path in own.items()),
     )
-    (ROOT / "docs/ecosystem.md").write_text(page(failures), "utf-8")
+    (ROOT / "docs/ecosystem.md").write_text(page, "utf-8")
 
 
 if __name__ == "__main__":

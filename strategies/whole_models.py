@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 from ..common.files import write_all
+from ..common.grouping import unique
 from ..spec.builder import MODEL, build
-from ..spec.placed import Placed, placements
+from ..spec.placed import Placed, Placement, nested_placements, placements
 from ..spec.tensor import Tensor
+from ..spec.types import ElementType
 from .bits import Shapes, Types, labelled
 from .objects import Names, suitable
 
@@ -45,18 +47,25 @@ def models(
     """
     if not (isinstance(max_tensors, int) and 1 <= max_tensors <= MAX_TENSORS):
         raise InvalidArgument(f"max_tensors={max_tensors!r} should be from 1 to {MAX_TENSORS}")
-    in_places = suitable(types, "places", places, lambda t: (p.place for p in placements(t)))
-    stored = suitable(types, "storage", storage, lambda t: (p.storage for p in placements(t)))
-    allowed = {
-        type: [
-            p for p in placements(type) if p.place in names and p.storage in stored.get(type, ())
-        ]
-        for type, names in in_places.items()
-    }
-    allowed = {type: chosen for type, chosen in allowed.items() if chosen}
-    if not allowed:
+    in_places = suitable(types, "places", places, lambda t: unique(p.place for p in _placements(t)))
+    stored = suitable(
+        types, "storage", storage, lambda t: unique(p.storage for p in _placements(t))
+    )
+    pieces = []
+    for kind in (placements, nested_placements):  # drawn apart, or the many nested ones would swamp
+        allowed = {
+            type: [p for p in kind(type) if p.place in names and p.storage in stored.get(type, ())]
+            for type, names in in_places.items()
+        }
+        if allowed := {type: chosen for type, chosen in allowed.items() if chosen}:
+            pieces.append(labelled(allowed, shape, Placed))
+    if not pieces:
         raise InvalidArgument(f"no tensor has both places={places!r} and storage={storage!r}")
-    return st.lists(labelled(allowed, shape, Placed), min_size=1, max_size=max_tensors).map(_model)
+    return st.lists(st.one_of(pieces), min_size=1, max_size=max_tensors).map(_model)
+
+
+def _placements(type: ElementType) -> list[Placement]:
+    return placements(type) + nested_placements(type)
 
 
 def _model(pieces: list[Placed]) -> Model:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -29,6 +29,13 @@ def files_in(folder: str) -> dict[str, bytes]:
             with open(entry.path, "rb") as file:
                 files[entry.name] = file.read()
     return files
+
+
+def through_paths(tool: Callable[[str, str], object], files: dict[str, bytes]) -> dict[str, bytes]:
+    """What a tool writes that takes the path of a model, and a path for the new one."""
+    with folder_with(files) as source, folder_with({}) as target:
+        tool(os.path.join(source, "model.onnx"), os.path.join(target, "model.onnx"))
+        return files_in(target)
 
 
 @contextmanager

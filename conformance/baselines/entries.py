@@ -12,6 +12,7 @@ from ..judge.patterns import PATTERNS, UNEXPLAINED, WRONG_BITS
 from ..operations.table import OPERATIONS
 from ..reports.model import Finding, Inputs
 from ..spec.types import TYPES
+from .wildcards import matches
 
 
 def kinds(finding: Finding) -> list[str]:
@@ -30,7 +31,7 @@ class Entry:
     pattern: str
     generated_only: bool = False  # no golden vector shows it, so no run can prove it gone
     reason: str
-    cases: list[str] | None = None  # the golden cases that it covers; None for any
+    cases: list[str] | None = None  # the golden cases that it covers, with wildcards; None for any
 
     def covers(self, implementation: str, target: str, operation: str, type: str) -> bool:
         return (
@@ -43,7 +44,7 @@ class Entry:
     def accepts(self, finding: Finding) -> bool:
         if not self.covers(finding.implementation, finding.target, finding.operation, finding.type):
             return False
-        listed = self.cases is None or finding.case in self.cases
+        listed = self.cases is None or matches(finding.case, self.cases)
         if finding.inputs == Inputs.GOLDEN and not listed:
             return False
         if self.pattern in kinds(finding):
@@ -121,6 +122,8 @@ def _checked(entry: Entry) -> Entry:
 
 def _case_id(case: str, types: list[str]) -> str:
     type, slash, name = case.partition("/")
-    if not slash or type.upper() not in types:
-        raise Malformed(f"the case {case!r} must begin with one of the entry's types and a slash")
+    if not slash or type.upper() not in (*types, "*"):
+        raise Malformed(
+            f"the case {case!r} must begin with * or one of the entry's types, and a slash"
+        )
     return f"{type.upper()}/{name.lower()}"

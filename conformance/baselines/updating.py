@@ -19,6 +19,7 @@ from ..reports.model import Finding, Inputs, Report
 from ..summary.causes import by_cause
 from .entries import Baseline, Entry, kinds, parse, read
 from .staleness import Evidence
+from .wildcards import GoldenIds, shortened
 
 # By target and type: the golden cases that an entry covers there, or None for any.
 Coverage = dict[tuple[str, str], list[str] | None]
@@ -34,20 +35,20 @@ _AFTERWORD = re.compile(r"\n[ \t]*\n\s*(#.*\n(?:[ \t]*(?:#.*)?\n)*)\Z")
 _LONGEST_LIST = 70  # characters on one line
 
 
-def update(report: Report, path: Path) -> Baseline:
+def update(report: Report, path: Path, golden_ids: GoldenIds) -> Baseline:
     """Narrow each entry to what still fails, and add entries for what else would."""
     original = read(path) if path.exists() else ""
     old = parse(original, path)
     preamble, *sources = _split(original.removesuffix("\n") + "\n" if original else _HEADER)
     if len(sources) != len(old.accept):
         raise CannotRun(f"Cannot update {path}: start each entry with a line [[accept]].")
-    evidence, text = Evidence(report), preamble
+    evidence, text = Evidence(report, golden_ids), preamble
     for source, entry in zip(sources, old.accept, strict=True):
-        text += _narrowed(source, entry, evidence)
+        text += _narrowed(source, entry, evidence, golden_ids)
     kept = parse(text, path)
     failing = [f for f in map(kept.marked, report.findings) if f.fails(report.strict)]
     for entry in _new_entries(failing, old):
-        text = text.rstrip("\n") + "\n\n" + _source(entry)
+        text = text.rstrip("\n") + "\n\n" + _source(_short(entry, golden_ids))
     if text != original:
         files.write(path, _encoded_like(path, text.rstrip("\n") + "\n"))
     return parse(text, path)
@@ -68,22 +69,21 @@ def _split(text: str) -> list[str]:
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
 
 
-def _narrowed(source: str, entry: Entry, evidence: Evidence) -> str:
+def _narrowed(source: str, entry: Entry, evidence: Evidence, golden_ids: GoldenIds) -> str:
     """An entry's text for just what still fails, as several entries if its targets now differ."""
     spots = evidence.spots(entry)
-    if all(
-        s.failing is None or (s.listed is not None and s.failing == sorted(s.listed)) for s in spots
-    ):
+    if all(spot.failing in (None, spot.covered) for spot in spots):
         return source
     coverage: Coverage = {}
     for spot in spots:
         if spot.failing is None:
-            coverage[spot.target, spot.type] = spot.listed
+            coverage[spot.target, spot.type] = spot.covered
         elif spot.failing or entry.generated_only:
             coverage[spot.target, spot.type] = spot.failing
     match = _AFTERWORD.search(source)
     afterword = match[1] if match else ""
-    edited = [_edited(source.removesuffix(afterword), part) for part in _covering(entry, coverage)]
+    parts = (_short(part, golden_ids) for part in _covering(entry, coverage))
+    edited = [_edited(source.removesuffix(afterword), part) for part in parts]
     return "".join(text.rstrip("\n") + "\n\n" for text in edited) + afterword
 
 
@@ -104,13 +104,20 @@ def _covering(entry: Entry, coverage: Coverage) -> Iterator[Entry]:
         )
 
 
+def _short(entry: Entry, golden_ids: GoldenIds) -> Entry:
+    if not entry.cases:
+        return entry
+    golden = [case for type in entry.types for case in golden_ids(entry.operation, type)]
+    return replace(entry, cases=shortened(entry.cases, golden))
+
+
 def _edited(source: str, entry: Entry) -> str:
     """The text with this entry's targets, types and cases, and its comments as they were."""
     document = tomlkit.parse(source.rstrip("\n") + "\n")
     table: Table = document["accept"][0]
     for key, keep in (("targets", entry.targets), ("types", entry.types), ("cases", entry.cases)):
         listed, wanted = table.get(key), [name.lower() for name in keep or []]
-        if isinstance(listed, Array):
+        if isinstance(listed, Array) and set(wanted) <= {name.lower() for name in listed}:
             for name in [name for name in listed if name.lower() not in wanted]:
                 listed.remove(name)
         elif keep is not None:

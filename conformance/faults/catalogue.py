@@ -61,6 +61,7 @@ class Entry:
     since: str = "0"
     fixed: str | None = None
     last_run: str | None = None  # where no later release could be run, to see if it is fixed
+    newest: str | None = None  # the implementation's newest release that was run; from the file
     byteorder: str | None = None
     shows_on: list[str] = field(default_factory=list)  # machines, where others may hide it
 
@@ -78,7 +79,9 @@ class Entry:
     @property
     def fault(self) -> Fault:
         fixed_in = f"{self.package or self.implementation} {self.fixed}" if self.fixed else None
-        return Fault(self.id, self.cause, fixed_in, self.limit)
+        seen = None if self.fixed else self.last_run or self.newest
+        last_seen = seen and f"{self.implementation} {seen}"
+        return Fault(self.id, self.cause, fixed_in, self.limit, last_seen, bool(self.last_run))
 
 
 def parse(text: str) -> list[Entry]:
@@ -89,7 +92,7 @@ def parse(text: str) -> list[Entry]:
         for symptom in table["symptom"]:
             for key in symptom.keys() & {"operations", "types", "cases"}:
                 symptom[key] = [name for item in symptom[key] for name in groups.get(item, [item])]
-    return [build(Entry, table) for table in document["fault"]]
+    return [build(Entry, table | {"newest": document.get("newest")}) for table in document["fault"]]
 
 
 @cache

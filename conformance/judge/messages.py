@@ -12,9 +12,10 @@ import numpy as np
 from ..spec import syntax, text, wire
 from ..spec.builder import MODEL
 from ..spec.decoding import MalformedTensor, external_bytes, payloads
-from ..spec.messages import Form, forms, tensor_bytes
+from ..spec.messages import Form, forms, header, tensor_bytes
 from ..spec.schema import Message
 from ..spec.storage import raw_size
+from ..spec.tensor import Tensor
 from ..spec.types import FLOAT, STRING
 from ..spec.values import numbers
 from .elements import Elements
@@ -92,6 +93,24 @@ class ExternalTensorOf(TensorProtoOf):
             probes = (inside, Probe(at.then("points"), True))
             return [Mismatch(patterns=("dangling",), detail=f"at {at}: {error}", probes=probes)]
         return self.in_raw(bytes(raw), at.then("external"), "external data", context)
+
+
+@dataclass(frozen=True)
+class EntriesOf(Expectation):
+    """A parsed TensorProto with a tensor's type and shape, and just these numbers in int32_data."""
+
+    tensor: Tensor
+    numbers: list[str]
+
+    def check(self, actual: object, at: Position, context: Context) -> list[Mismatch]:
+        message = actual if isinstance(actual, dict) else {}
+        entries = np.asarray(message.get("int32_data", []), np.uint64).view(np.int64).tolist()
+        expected = Fields(**header(self.tensor))
+        mismatches = check(expected, message, at, context)
+        if entries != list(map(int, self.numbers)):
+            every = at.then("member", "int32_data").then("entries", 0, len(self.numbers) + 1)
+            mismatches.append(differs("value", every, f"[{', '.join(self.numbers)}]", str(entries)))
+        return mismatches
 
 
 @dataclass(frozen=True)

@@ -16,3 +16,4 @@ class Outcome(StrEnum):
 
 FAILED = (Outcome.DIVERGED, Outcome.REFUSED, Outcome.CRASHED)
 JUDGED = (Outcome.PASS, *FAILED)
+NOT_JUDGED = "is not judged"  # the choice for an answer that the suite cannot read

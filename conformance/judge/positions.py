@@ -31,6 +31,7 @@ Step = Literal[
     "payloads",
     "points",  # whether a TensorProto points into a file that is there
     "defines",  # the name of a value
+    "computed",  # the name of an output of a saved model, and an element: its shape, and that
     "stores",  # whether a graph has any tensor
 ]
 _SHOWN = {"member": ".{0}", "item": "[{0!r}]", "called": "[{0!r}]", "named": ".tensors"}

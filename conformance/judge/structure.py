@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from .mismatch import Mismatch, differs, garbled
 from .positions import Position, Probe
@@ -16,6 +16,8 @@ class Context:
 
     widened: bool  # it returns this type's values as float32
     choices: dict[str, str]  # its answer to each open question
+    rewrites: dict[str, bool] = field(default_factory=dict)  # whether it made each
+    unchecked: str = ""  # why the answer could not be judged
 
 
 class Expectation(ABC):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..protocol.answers import Answer, Crashed, Refused
-from .mismatch import Mismatch
-from .outcomes import Outcome
+from ..common.wording import brief
+from ..protocol.answers import Answer, Crashed, Refused, array_in
+from ..spec.tensor import Tensor
+from .mismatch import Excerpt, Mismatch
+from .outcomes import NOT_JUDGED, Outcome
 from .positions import RESULT
 from .structure import Context, Expected, check
 
@@ -19,6 +21,7 @@ class Requirement:
 
     expected: Expected = None
     must_refuse: bool = False
+    made_from: Tensor | None = None  # the valid tensor behind input that must be refused
     may_refuse: str = ""  # the open question, where a refusal passes too
 
 
@@ -27,6 +30,8 @@ class Verdict:
     outcome: Outcome
     mismatches: list[Mismatch] = field(default_factory=list)
     choices: dict[str, str] = field(default_factory=dict)
+    rewrites: dict[str, bool] = field(default_factory=dict)
+    rejection: str = ""  # the error, if the case passed by one
 
 
 def judge(requirement: Requirement, answer: Answer, widened: bool = False) -> Verdict:
@@ -43,7 +48,8 @@ def judge(requirement: Requirement, answer: Answer, widened: bool = False) -> Ve
             mismatches = [Mismatch(patterns=("refused",), detail=_abridged(answer.error))]
     elif requirement.must_refuse:
         detail = "the call returned, and raised no error"
-        mismatches = [Mismatch(patterns=("accepted",), detail=detail)]
+        returned = Excerpt("", _described(answer.result, requirement.made_from))
+        mismatches = [Mismatch(patterns=("accepted",), detail=detail, actual=returned)]
     else:
         mismatches = check(requirement.expected, answer.result, RESULT, context)
     if answer.changed_input:
@@ -51,7 +57,27 @@ def judge(requirement: Requirement, answer: Answer, widened: bool = False) -> Ve
         mismatches.insert(0, Mismatch(patterns=("changed-input",), detail=detail))
     if mismatches:
         return Verdict(outcome, mismatches)
-    return Verdict(Outcome.PASS, choices=context.choices)
+    if context.unchecked:
+        return Verdict(Outcome.UNSUPPORTED, choices={context.unchecked: NOT_JUDGED})
+    rejection = _abridged(answer.error) if isinstance(answer, Refused) else ""
+    return Verdict(Outcome.PASS, [], context.choices, context.rewrites, rejection)
+
+
+def _described(result: object, made_from: Tensor | None) -> str:
+    """What came of malformed input, so that one lenient reading can be told from another."""
+    if isinstance(result, dict) and "first" in result:  # of an operation that reads twice
+        result = result["first"]
+    array = array_in(result)
+    if not (
+        array and made_from and isinstance(array.bits, bytes) and isinstance(made_from.bits, bytes)
+    ):
+        return "nothing" if result is None else brief(result)
+    kept = array.bits.rstrip(b"\0")
+    if array.shape != list(made_from.shape) or not made_from.bits.startswith(kept):
+        return f"{array.type}{array.shape}: {array.bits[:16].hex(' ')}"
+    if array.bits == made_from.bits:
+        return "the elements that it was made from"
+    return "the first elements, and then zeros" if kept else "zeros"
 
 
 def _abridged(error: str) -> str:

@@ -28,15 +28,16 @@ class Call(Generic[Result]):
         return self
 
     def may_refuse(self, question: str) -> Call[Result]:
-        """Let a refusal pass too, unless `question` is empty. The report says which it was."""
+        """For input that is invalid, or that the docs leave open; unless `question` is empty."""
         self.open_question = question
         return self
 
     def must_return(self, expected: Expected) -> None:
         self.requirement = Requirement(expected=expected, may_refuse=self.open_question)
 
-    def must_refuse(self) -> None:
-        self.requirement = Requirement(must_refuse=True)
+    def must_refuse(self, made_from: Tensor | None = None) -> None:
+        """`made_from` is the tensor that was spoilt, by which a wrong answer can be described."""
+        self.requirement = Requirement(must_refuse=True, made_from=made_from)
 
     def must_accept(self: Call[None]) -> None:
         self.must_return(None)

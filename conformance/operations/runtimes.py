@@ -77,6 +77,15 @@ class RunModel(Protocol):
     def __call__(self, *, files: Files | Piece, optimise: bool) -> Call[dict[str, Array]]: ...
 
 
+@operation("runtime.rewritten")
+class RunRewritten(Protocol):
+    """Run a model that invites folding and fusing, and return its outputs by name."""
+
+    def __call__(
+        self, *, files: Files | Piece, inputs: dict[str, Array], optimise: bool
+    ) -> Call[dict[str, Array]]: ...
+
+
 @operation("runtime.memory.arrays")
 class RunWithArrays(Protocol):
     """Run a model whose external initializer `w` has no file, and is given as this array."""
@@ -124,3 +133,10 @@ class SaveFused(Protocol):
     """Save a model in which the optimiser may fuse several nodes into one."""
 
     def __call__(self, *, files: Files, optimise: bool, external: bool) -> Call[Files]: ...
+
+
+@operation("runtime.saved.rewritten", builds_on=("runtime.rewritten",))
+class SaveRewritten(Protocol):
+    """Optimise such a model in ways that suit any processor, and save it."""
+
+    def __call__(self, *, files: Files | Piece, external: bool) -> Call[Files]: ...

@@ -13,7 +13,9 @@ _LOADING = ("transform.load_save",)
 
 @operation("transform")
 class Transform(Protocol):
-    """Your own tool: read `model.onnx` and its data files, and return those that it writes."""
+    """Your own tool: read `model.onnx` and its data files, and return those that it writes. The
+    function may instead take two paths: that of the model, and that to write the new one to.
+    """
 
     def __call__(self, *, files: Files | Piece) -> Call[Files]: ...
 

@@ -58,7 +58,7 @@ class RuleItem(pytest.Item):
             pytest.fail(for_console("\n".join(complaints)), pytrace=False)
         if findings:
             pytest.xfail(findings[0].fault.id if findings[0].fault else "in the baseline")
-        if all(Outcome.UNSUPPORTED in counts for counts in result.counts.values()):
+        if all(counts.keys() == {Outcome.UNSUPPORTED} for counts in result.counts.values()):
             pytest.skip("declared unsupported")
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

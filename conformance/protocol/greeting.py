@@ -20,6 +20,7 @@ class Greeting:
     versions: dict[str, str] = field(default_factory=dict)
     widened: list[str] = field(default_factory=list)
     functions: dict[str, list[str]] = field(default_factory=dict)
+    by_path: list[str] = field(default_factory=list)  # operations whose function takes two paths
     dtypes: dict[str, str] = field(default_factory=dict)
     checkout: str | None = None  # the folder, where onnx is imported from its source tree
 

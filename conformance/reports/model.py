@@ -47,6 +47,16 @@ class Checkout:
 
 
 @dataclass(frozen=True)
+class Rejection:
+    """Cases of one operation that passed because they were rejected with one class of error."""
+
+    operation: str
+    question: str  # what the rule leaves open; empty for input that must be rejected
+    error: str  # that of the first
+    cases: int
+
+
+@dataclass(frozen=True)
 class Run:
     """One implementation on one target, as the process under test described itself."""
 
@@ -63,6 +73,8 @@ class Run:
     cells: list[Cell]
     checkout: Checkout | None = None
     without_hypothesis: bool = False
+    rejections: list[Rejection] = field(default_factory=list)
+    rewrites: dict[str, bool] = field(default_factory=dict)  # each that was invited: was it made?
 
     def whole_cells(self) -> set[tuple[str, str, Inputs]]:
         return {(cell.operation, cell.type, cell.inputs) for cell in self.cells if cell.is_whole}
@@ -74,8 +86,14 @@ class Fault:
 
     id: str
     cause: str
-    fixed_in: str | None  # such as "onnx 1.20.0"; None while the newest release has it
-    limit: bool = False  # a feature that is missing or left out on purpose, and fails loudly
+    fixed_in: str | None  # such as "onnx 1.20.0"; None if no release is known to fix it
+    limit: bool = False  # a feature that is left out on purpose, or not supported yet
+    last_seen: str | None = None  # the newest release that was run with it, if none is without
+    may_be_fixed: bool = False  # there are later releases, which could not be run
+
+    @property
+    def is_unfixed(self) -> bool:
+        return self.fixed_in is None and not self.may_be_fixed
 
 
 @dataclass(frozen=True)
@@ -120,7 +138,7 @@ class Finding:
             return False
         if self.fault is None:
             return True
-        return not self.fault.limit and (strict or self.fault.fixed_in is not None)
+        return not self.fault.limit and (strict or not self.fault.is_unfixed)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import onnx
+
+from ..adapters.files import folder_with
 
 
 def utf8(text: str | bytes) -> bytes:
@@ -71,6 +75,27 @@ def literal_tensor(attribute: onnx.AttributeProto) -> onnx.TensorProto:
     if "int" in attribute.name:
         return onnx.TensorProto(dims=dims, data_type=onnx.TensorProto.INT64, int64_data=elements)
     return onnx.TensorProto(dims=dims, data_type=onnx.TensorProto.STRING, string_data=elements)
+
+
+def computed(files: dict[str, bytes], output: str, element: int) -> object:
+    """The shape of a saved model's output and one element, with 1, 2, 3, 1 and so on as input."""
+    from onnx.reference import ReferenceEvaluator
+
+    try:
+        with folder_with(files) as folder:
+            model = onnx.load(os.path.join(folder, "model.onnx"))
+        for imported in model.opset_import:
+            if not imported.domain:  # the evaluator has no older DequantizeLinear
+                imported.version = max(imported.version, 19)
+        inputs = {}
+        for value in [each for each in model.graph.input if each.name == "x"]:
+            declared = value.type.tensor_type
+            numbers = np.resize([1, 2, 3], [side.dim_value for side in declared.shape.dim])
+            inputs["x"] = numbers.astype(onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type))
+        array: Any = ReferenceEvaluator(model).run([output], inputs)[0]  # type: ignore[index]
+    except Exception as error:
+        return error
+    return list(np.shape(array)), np.ravel(array).tolist()[element]
 
 
 def called(items: Sequence[Any], name: str) -> Any:

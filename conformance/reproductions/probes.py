@@ -24,6 +24,7 @@ _TEMPLATES: dict[Step, str] = {
     "payloads": "payloads({at})",
     "points": "(external_bytes({at}, result) is not None)",
     "defines": "({0!a} in defined_names({at}))",
+    "computed": "computed({at}, {0!r}, {1})",
     "stores": "stores_tensors({at})",
 }
 _CLASSES = {
@@ -64,7 +65,7 @@ def assertion(probes: tuple[Probe, ...]) -> list[str]:
     if not others:
         return [f"actual = {expression(last.position)}", f"assert {_test('actual', last)}, actual"]
     tests = [f"passes(lambda: {_test(expression(probe.position), probe)})" for probe in probes]
-    return ["assert " + " or ".join(tests)]
+    return ["assert " + " or ".join(dict.fromkeys(tests))]
 
 
 def _test(value: str, probe: Probe) -> str:

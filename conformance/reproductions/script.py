@@ -91,7 +91,12 @@ class _Script:
             f"from {module} import {attribute}",
             f"adapter = {attribute}() if isinstance({attribute}, type) else {attribute}",
         ]
-        return f"adapter.operations[{operation!r}]"
+        function = f"adapter.operations[{operation!r}]"
+        if operation not in self._greeting.by_path:
+            return function
+        self._quoted += quote(PACKAGE_FOLDER / "adapters/files.py", "through_paths")
+        self._quoted.append("from functools import partial")
+        return f"partial(through_paths, {function})"
 
     def quote_helpers(self, lines: list[str]) -> None:
         for name in re.findall(r"(?<![.\w])(\w+)\(", "\n".join(lines)):

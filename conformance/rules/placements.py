@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from ..spec.placed import ARRANGED, DENSE, Placement, placements
-from ..spec.places import PLACES
+from ..spec.placed import DENSE, Placement, placements
 from ..spec.tensor import Tensor
 from ..spec.types import ElementType
 from ..spec.walker import LITERALS
@@ -15,13 +14,24 @@ from ..spec.walker import LITERALS
 IN_EVERY_PLACEMENT = ("FLOAT", "STRING")
 USUAL_PLACES = ("initializer", "constant", "attribute", "subgraph", "function")
 
+# Nested placements in which generated tensors have shown a fault, so that every run has them.
+NESTED_GOLDEN = {
+    "FLOAT": [
+        Placement("nested+then+outer", "raw"),
+        Placement("nested+then+then+constant", "raw"),
+        Placement("nested+call+then+local", "external"),
+    ],
+    "FLOAT8E4M3FN": [Placement("nested+call+call+outer", "raw")],
+}
+
 
 @cache
 def placements_of(type: ElementType) -> list[Placement]:
-    if type.name in IN_EVERY_PLACEMENT:
-        return placements(type)
-    usual = [each for each in placements(type) if each.place in USUAL_PLACES]
-    return [each for each in usual if each.storage in (*DENSE, *LITERALS)]
+    chosen = placements(type)
+    if type.name not in IN_EVERY_PLACEMENT:
+        usual = [each for each in chosen if each.place in USUAL_PLACES]
+        chosen = [each for each in usual if each.storage in (*DENSE, *LITERALS)]
+    return chosen + NESTED_GOLDEN.get(type.name, [])
 
 
 @cache
@@ -42,7 +52,7 @@ def for_running(type: ElementType) -> list[Placement]:
     return [
         each
         for each in placements_of(type)
-        if PLACES[each.place].runs and not (each.is_sparse and _is_initializer(each))
+        if each.definition.runs and not (each.is_sparse and _is_initializer(each))
     ]
 
 
@@ -62,14 +72,3 @@ def for_tensor(tensor: Tensor, choices: list[Placement]) -> list[Placement]:
 
 def _is_initializer(placement: Placement) -> bool:
     return placement.place in ("initializer", "subgraph", "function+subgraph")
-
-
-def refusal_question(placement: Placement) -> str:
-    """The open question, if a tool may refuse it. Every tool must take the plain ones."""
-    if placement.place in ("initializer", "constant") and placement.storage in ("raw", "typed"):
-        return ""
-    if placement.is_sparse:
-        return "a sparse tensor"
-    if placement.storage in ARRANGED:
-        return "an external tensor"
-    return f"a tensor in the place {placement.place}"

@@ -14,7 +14,7 @@ from ..judge.verdict import Requirement
 from ..operations.call import Call
 from ..operations.operation import DECLARED, Operation
 from ..spec.builder import MODEL, Piece, build
-from ..spec.placed import Placed, Placement
+from ..spec.placed import Placed, Placement, nested_placements
 from ..spec.tensor import Tensor
 from ..spec.types import ElementType
 from .placements import for_tensor, placements_of
@@ -103,13 +103,15 @@ class Rule:
         return [case for sample in samples for case in self.cases_for(sample)]
 
     def generated_cases(self, samples: list[Sample]) -> list[Case]:
-        """A generated tensor takes one placement, and a golden one every placement."""
+        """A generated tensor takes one placement, which is nested half of the time."""
         cases = []
         for sample in samples:
             placement = None
             if self.takes is Placed:
-                choices = self.placements(sample.array.tensor.type)
-                placement = choices[zlib.crc32(sample.id.encode()) % len(choices)]
+                type = sample.array.tensor.type
+                number, is_nested = divmod(zlib.crc32(sample.id.encode()), 2)
+                choices = (is_nested and nested_placements(type)) or self.placements(type)
+                placement = choices[number % len(choices)]
             cases += self.cases_for(sample, placement)
         return cases
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import CannotRun
 from ..judge.outcomes import Outcome
 from ..judge.verdict import Verdict
-from ..protocol.answers import Answer
+from ..protocol.answers import Answer, Crashed
 from ..reports.model import Inputs
 from ..rules.rule import Case
 from .bundles import Bundle, Split, bundled
@@ -31,6 +31,9 @@ class Result:
     counts: dict[int, Counter[Outcome]] = field(default_factory=dict)  # by run
     findings: list[Unnamed] = field(default_factory=list)
     choices: set[tuple[int, str, str]] = field(default_factory=set)  # run, question, answer
+    # By run, open question and error.
+    rejections: Counter[tuple[int, str, str]] = field(default_factory=Counter)
+    rewrites: set[tuple[int, str, bool]] = field(default_factory=set)  # run, name, whether made
     errors: list[str] = field(default_factory=list)
 
     def untried(self, run: int) -> int:
@@ -78,6 +81,9 @@ class Conductor:
                 result.counts[run][verdict.outcome] += 1
                 if verdict.mismatches:
                     failed[run].append((case, verdict))
+                if verdict.rejection:
+                    result.rejections[run, case.requirement.may_refuse, verdict.rejection] += 1
+                result.rewrites.update((run, *each) for each in verdict.rewrites.items())
                 # Only golden input is the same in every run, and so can be compared.
                 if verdict.choices and trial.inputs == Inputs.GOLDEN:
                     result.choices.update((run, *choice) for choice in verdict.choices.items())
@@ -99,6 +105,8 @@ class Conductor:
             for run, answers in streams.items():
                 if (answer := next(answers, None)) is None:
                     continue
+                if self.settings.stated_only and not isinstance(answer, Crashed):
+                    answer = replace(answer, changed_input=False)  # that clause is our inference
                 if not bundle.is_settled_by(answer):
                     unsettled.append((run, bundle, answer))
                     continue

@@ -14,7 +14,7 @@ from ..faults import catalogue
 from ..judge.outcomes import Outcome
 from ..operations.table import OPERATIONS
 from ..reports import storage
-from ..reports.model import Cell, Choice, Gone, Inputs, Report, Run, judged
+from ..reports.model import Cell, Choice, Gone, Inputs, Rejection, Report, Run, judged
 from ..spec.types import TYPES
 from . import checkouts
 from .conducting import Result
@@ -23,7 +23,7 @@ from .preparing import Preparation
 from .settings import DEFAULTS
 from .subjects import Identity
 from .suite import rules
-from .trials import Trial, error_of, has_hypothesis, trials_of
+from .trials import Trial, error_of, golden_ids, has_hypothesis, trials_of
 
 NOTHING_SELECTED = "No test matches both the options and what the implementation declares."
 _OPERATION_ORDER = {id: index for index, id in enumerate(OPERATIONS)}
@@ -71,16 +71,18 @@ class Ledger:
     def problems(self) -> list[str]:
         """The reasons to fail that belong to no case."""
         report, baseline = self._report(), self._preparation.baseline
-        return report.problems + staleness.problems(baseline, report, self._settings.baseline or "")
+        return report.problems + staleness.problems(
+            baseline, report, self._settings.baseline or "", golden_ids
+        )
 
     def _with_baseline(self, report: Report, path: Path) -> Report:
         baseline = self._preparation.baseline
         if self._settings.update_baseline:
             from ..baselines.updating import update  # a vendored copy may lack tomlkit
 
-            baseline = update(report, path)
+            baseline = update(report, path, golden_ids)
             report = replace(report, findings=[baseline.marked(f) for f in report.findings])
-        stale = staleness.problems(baseline, report, self._settings.baseline or path)
+        stale = staleness.problems(baseline, report, self._settings.baseline or path, golden_ids)
         return replace(report, problems=report.problems + stale)
 
     def _report(self) -> Report:
@@ -93,6 +95,11 @@ class Ledger:
         errors = unique(self.errors)
         if untried := sum(run.counts[Outcome.UNTRIED] for run in runs):
             errors.append(f"The run is incomplete: it left {count(untried, 'case')} untried.")
+        errors += [
+            _never_answered(run)
+            for index, (subject, run) in enumerate(zip(subjects, runs, strict=True))
+            if index not in by_run and not subject.greeting.functions and _only_rejected(run)
+        ]
         if not (results or errors):
             errors.append(NOTHING_SELECTED)
         return Report(
@@ -160,6 +167,8 @@ class Ledger:
             cells=cells,
             checkout=subject.checkout,
             without_hypothesis=not has_hypothesis(),
+            rejections=_rejections(index, results),
+            rewrites=_rewrites(index, results),
         )
 
 
@@ -175,6 +184,35 @@ def _choices(results: list[Result]) -> list[Choice]:
             key = run, result.trial.operation, result.trial.type, question
             answers.setdefault(key, set()).add(answer)
     return [Choice(*key, sorted(given)) for key, given in answers.items()]
+
+
+def _rejections(index: int, results: list[Result]) -> list[Rejection]:
+    each = [
+        Rejection(result.trial.operation, question, error, cases)
+        for result in results
+        for (run, question, error), cases in result.rejections.items()
+        if run == index
+    ]
+    alike = group(each, lambda r: (r.operation, r.question, r.error.partition(":")[0]))
+    return [replace(same[0], cases=sum(r.cases for r in same)) for same in alike.values()]
+
+
+def _rewrites(index: int, results: list[Result]) -> dict[str, bool]:
+    """One counts as made if it was for any type or size."""
+    seen = {each for result in results for each in result.rewrites}
+    return {name: made for run, name, made in sorted(seen) if run == index}
+
+
+def _only_rejected(run: Run) -> bool:
+    return 0 < run.counts[Outcome.PASS] == sum(each.cases for each in run.rejections)
+
+
+def _never_answered(run: Run) -> str:
+    return (
+        f"{run.implementation} on {run.target} rejected every case, so nothing shows that "
+        "its adapter reaches the library. Add an operation with valid input. "
+        f"The first error was: {run.rejections[0].error}"
+    )
 
 
 def _unknown_types(subject: Identity) -> str:

@@ -36,6 +36,7 @@ class Settings:
     baseline: str | None = None
     update_baseline: bool = False
     strict: bool = False
+    stated_only: bool = False
     in_process: bool = False
     case_timeout: float = 60.0
 
@@ -226,7 +227,14 @@ OPTIONS = (
     Option(
         name="update-baseline", setting="update_baseline", help="make the baseline match this run"
     ),
-    Option(name="strict", setting="strict", help="fail on known faults that no release fixes yet"),
+    Option(
+        name="strict", setting="strict", help="also fail on known faults that are not fixed yet"
+    ),
+    Option(
+        name="stated-only",
+        setting="stated_only",
+        help="only the rules that their sources state, and none of our inferences",
+    ),
     Option(
         name="in-process",
         setting="in_process",

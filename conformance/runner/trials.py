@@ -66,7 +66,7 @@ def has_hypothesis() -> bool:
 
 def trials_of(rule: Rule, settings: Settings, offered: Collection[str]) -> list[Trial]:
     """Those that the settings select, of the operations that are offered."""
-    if rule.deep_only and settings.profile != "deep":
+    if (rule.deep_only and settings.profile != "deep") or (rule.inferred and settings.stated_only):
         return []
     number, kinds = rules().index(rule), [Inputs.GOLDEN]
     if rule.takes_samples and has_hypothesis():
@@ -79,3 +79,11 @@ def trials_of(rule: Rule, settings: Settings, offered: Collection[str]) -> list[
         if rule.applies(type) and settings.selects(operation.id, name)
         for inputs in kinds
     ]
+
+
+@cache
+def golden_ids(operation: str, type: str) -> list[str]:
+    """Of every rule, whatever a run selects."""
+    every = Settings(profile="deep", type=[type])
+    trials = (trial for rule in rules() for trial in trials_of(rule, every, [operation]))
+    return [case.id for t in trials if t.inputs == Inputs.GOLDEN for case in t.cases(every)]

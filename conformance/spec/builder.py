@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,9 +19,12 @@ SHARED = "shared.bin"
 FILLER = b"\xa5"  # between the tensors of a file, where a reader must not look
 PAGE = 4096  # onnx.proto advises offsets that are multiples of this
 
-# How people lay out external data: at an odd offset in a shared file, at an aligned one, alone in
-# a file with neither offset nor length, or in a folder below the model's.
-Arrangement = Literal["shared", "aligned", "alone", "subfolder"]
+# How people lay out external data: at an odd offset in a shared file, at an aligned one, or in a
+# folder below the model's. Or in a file of its own, and then without some of the optional keys, or
+# with a checksum.
+Arrangement = Literal[
+    "shared", "aligned", "subfolder", "alone", "no-offset", "no-length", "checksum"
+]
 _LOCATIONS = {"shared": SHARED, "aligned": "aligned.bin", "subfolder": "weights/shared.bin"}
 
 
@@ -69,9 +73,10 @@ class Draft:
     def external(self, tensor: Tensor, name: str, arrangement: Arrangement = "shared") -> Message:
         """Put the tensor's bytes in a file, and return the message that points at them."""
         raw = to_raw(tensor)
-        if arrangement == "alone":
-            self.data[f"{name}.bin"] = bytearray(raw)
-            return external_message(tensor, name, location=f"{name}.bin")
+        if arrangement not in _LOCATIONS:
+            content, keys = _in_own_file(raw, arrangement)
+            self.data[f"{name}.bin"] = bytearray(content)
+            return external_message(tensor, name, location=f"{name}.bin", **keys)
         location = _LOCATIONS[arrangement]
         file = self.data.setdefault(location, bytearray())
         gap = PAGE - len(file) % PAGE if arrangement == "aligned" else 1 + len(file) % 2
@@ -96,6 +101,15 @@ class Draft:
         }
         data = {location: bytes(content) for location, content in self.data.items()}
         return {MODEL: wire.write("ModelProto", model), **data}
+
+
+def _in_own_file(raw: bytes, arrangement: Arrangement) -> tuple[bytes, dict[str, int | str]]:
+    """The file's content, and the keys of external_data beside its location."""
+    if arrangement == "no-offset":
+        return raw + FILLER * 3, {"length": len(raw)}
+    if arrangement == "no-length":
+        return FILLER * 3 + raw, {"offset": 3}
+    return raw, {"checksum": hashlib.sha1(raw).hexdigest()} if arrangement == "checksum" else {}
 
 
 def build(pieces: Iterable[Piece]) -> dict[str, bytes]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from .builder import Arrangement, Draft, Piece
 from .messages import attribute_in, node, tensor_message
-from .places import PLACES, Held
+from .nesting import NESTED
+from .places import PLACES, Held, Place
 from .schema import SCHEMA, Message
 from .sparse import Sparse, has_zero, scatter
 from .storage import to_entries
@@ -25,6 +26,9 @@ ARRANGED: dict[str, Arrangement] = {
     "external+aligned": "aligned",
     "external+alone": "alone",
     "external+subfolder": "subfolder",
+    "external+no-offset": "no-offset",
+    "external+no-length": "no-length",
+    "external+checksum": "checksum",
 }
 _NOT_FOR_STRINGS = ("raw", *ARRANGED, "sparse+external-values")
 NAME_PATTERN = "kept_[0-9a-f]{12}"
@@ -36,6 +40,10 @@ class Placement(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.place}+{self.storage}"
+
+    @property
+    def definition(self) -> Place:
+        return PLACES.get(self.place) or NESTED[self.place]
 
     @property
     def is_sparse(self) -> bool:
@@ -57,6 +65,14 @@ def placements(type: ElementType) -> list[Placement]:
     return [each for each in valid if has_zero(type) or not each.is_sparse]
 
 
+@cache
+def nested_placements(type: ElementType) -> list[Placement]:
+    """Each composed place, with each way to store a dense tensor. Generated tensors take these."""
+    storages = ["typed"] if type is STRING else ["raw", "typed", *ARRANGED]
+    places = NESTED if type.in_operators else ()
+    return [Placement(place, storage) for place in places for storage in storages]
+
+
 @dataclass(frozen=True)
 class Placed(Piece):
     tensor: Tensor
@@ -69,11 +85,13 @@ class Placed(Piece):
 
     @property
     def opset(self) -> int:
-        return max(self.tensor.type.opset, PLACES[self.placement.place].opset)
+        return max(self.tensor.type.opset, self.placement.definition.opset)
 
     @property
-    def family(self) -> bool:
-        return self.placement.is_sparse  # which most tools refuse
+    def family(self) -> bool | str:
+        """Most tools refuse a sparse tensor. One in a function may spoil others, so it is alone."""
+        is_sparse = self.placement.is_sparse
+        return self.name if is_sparse and "function" in self.placement.place else is_sparse
 
     @cached_property
     def value(self) -> Tensor | Sparse:
@@ -94,7 +112,7 @@ class Placed(Piece):
 
     def add_to(self, draft: Draft) -> None:
         value, type = self.value, self.tensor.type
-        place = PLACES[self.placement.place]
+        place = self.placement.definition
         if isinstance(value, Sparse):
             place.add(draft, Held(self._sparse(value, draft), self.name, type, value.dims))
         elif self.placement.storage in LITERALS:

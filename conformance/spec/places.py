@@ -26,7 +26,7 @@ from .types import BOOL, STRING, ElementType
 
 READ = "Read"  # an operator of our own, whose output is its input
 # The IR versions that brought functions, and their default attributes.
-_FUNCTIONS = 8
+FUNCTIONS_SINCE = 8
 _DEFAULT_ATTRIBUTES = 9
 
 
@@ -92,22 +92,27 @@ def _attribute_list(draft: Draft, held: Held) -> None:
     _add_nodes(draft, held, _own_node("HoldList", held.name, weights=[held.message]))
 
 
-def _choosing(draft: Draft, held: Held) -> list[Message]:
-    """Nodes that take the value from a branch of an If."""
+def choosing(held: Held, output: str, label: str, branch: Message, taken: str) -> list[Message]:
+    """Nodes that take the value from a branch of an If. The label sets their names apart."""
     blank = b"" if held.type is STRING else 0
     words = np.array([blank] * held.type.lanes, object)
     other = Tensor.from_words(held.type, [1] * len(held.shape), words)
     otherwise = graph(
         name="otherwise",
-        nodes=[constant_node(held.type, "other", tensor_message(other))],
-        outputs=[value_info("other", held.type, other.shape)],
+        nodes=[constant_node(held.type, f"other_{label}", tensor_message(other))],
+        outputs=[value_info(f"other_{label}", held.type, other.shape)],
     )
-    condition = f"condition_{len(draft.nodes)}"
-    then = held.as_initializer(f"{held.name}_inner")
+    condition, is_then = f"condition_{label}", taken == "then"
+    first, second = (branch, otherwise) if is_then else (otherwise, branch)
     return [
-        constant_node(BOOL, condition, tensor_message(Tensor.of(BOOL, [], [1]))),
-        node("If", [condition], [held.name], then_branch=then, else_branch=otherwise),
+        constant_node(BOOL, condition, tensor_message(Tensor.of(BOOL, [], [int(is_then)]))),
+        node("If", [condition], [output], then_branch=first, else_branch=second),
     ]
+
+
+def _choosing(draft: Draft, held: Held) -> list[Message]:
+    branch = held.as_initializer(f"{held.name}_inner")
+    return choosing(held, held.name, str(len(draft.nodes)), branch, "then")
 
 
 def _subgraph(draft: Draft, held: Held) -> None:
@@ -120,7 +125,7 @@ def _subgraph_list(draft: Draft, held: Held) -> None:
 
 
 def _add_function(draft: Draft, held: Held, body: list[Message], defaults: list[Message]) -> None:
-    draft.needs_ir_version(_DEFAULT_ATTRIBUTES if defaults else _FUNCTIONS)
+    draft.needs_ir_version(_DEFAULT_ATTRIBUTES if defaults else FUNCTIONS_SINCE)
     op_type = held.name.upper()  # not the tensor's name, which an inliner would spread to others
     draft.functions.append(
         {
@@ -168,7 +173,7 @@ class Place:
     runs: bool = False  # a runtime has every operator that is needed to get a dense tensor out
 
 
-_IF_TAKES_BFLOAT16 = 16
+IF_TAKES_BFLOAT16 = 16
 
 # The keys are part of case ids.
 PLACES = {
@@ -177,12 +182,12 @@ PLACES = {
     "constant": Place(add=_constant, needs_operators=True, runs=True),
     "attribute": Place(add=_attribute),
     "attribute+list": Place(add=_attribute_list),
-    "subgraph": Place(add=_subgraph, opset=_IF_TAKES_BFLOAT16, needs_operators=True, runs=True),
+    "subgraph": Place(add=_subgraph, opset=IF_TAKES_BFLOAT16, needs_operators=True, runs=True),
     "subgraph+list": Place(add=_subgraph_list),
     "function": Place(add=_function, needs_operators=True, runs=True),
     "function+default": Place(add=_function_default, needs_operators=True, runs=True),
     "function+subgraph": Place(
-        add=_function_subgraph, opset=_IF_TAKES_BFLOAT16, needs_operators=True, runs=True
+        add=_function_subgraph, opset=IF_TAKES_BFLOAT16, needs_operators=True, runs=True
     ),
     "training": Place(add=_training),
     "training+initialization": Place(add=_training_initialization),

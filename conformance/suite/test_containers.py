@@ -140,10 +140,7 @@ def test_each_kind_of_dict_is_stored(write: WriteMap, type: ElementType) -> None
 
 @rule(stated_in=MAP_PROTO)
 def test_a_dict_that_no_map_can_hold_is_refused(write: WriteMap, type: ElementType) -> None:
-    """Keys are integers or strings, and neither keys nor values change type within a map.
-
-    Two keys that are the same in UTF-8 are one key, and must be refused too.
-    """
+    """Keys are integers or strings, and neither keys nor values change type within a map."""
     tensor = six_elements(type)
     other = six_elements(DOUBLE if type is FLOAT else FLOAT)
     two_values = as_argument([tensor, tensor])
@@ -153,13 +150,19 @@ def test_a_dict_that_no_map_can_hold_is_refused(write: WriteMap, type: ElementTy
         "mixed-keys": {"keys": [1, "a"], "values": two_values},
     }
     if type is STRING:
-        dicts["repeated-key"] = {"keys": ["a", b"a"], "values": two_values}
         dicts["mixed-unicode"] = {
             "keys": [1, 2],
             "values": [Array(tensor, "unicode"), Array(other)],
         }
     for name, value in dicts.items():
         write(value=value).named(name).must_refuse()
+
+
+@rule(inferred_from=MAP_PROTO, types=only("STRING"))
+def test_a_repeated_key_is_refused(write: WriteMap, type: ElementType) -> None:
+    """Two keys that are the same in UTF-8 are one key, which cannot have two values."""
+    values = as_argument([six_elements(type)] * 2)
+    write(value={"keys": ["a", b"a"], "values": values}).named("repeated-key").must_refuse()
 
 
 @rule(stated_in=MAP_PROTO)

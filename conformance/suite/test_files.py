@@ -126,7 +126,7 @@ def test_a_second_save_points_at_the_right_bytes(save: SaveExternal, type: Eleme
 def test_chosen_offsets_lose_no_tensor(save: SaveAtOffsets, type: ElementType) -> None:
     """A tensor's raw_data is in the file at `location`, from `offset`, and `length` bytes long.
 
-    A writer may move a tensor from the offset that was asked for, or refuse that offset.
+    A writer may move a tensor from the offset that was asked for.
     """
     tensors = three_tensors(six_elements(type))
     size = len(to_raw(tensors["w"]))
@@ -145,7 +145,7 @@ def test_chosen_offsets_lose_no_tensor(save: SaveAtOffsets, type: ElementType) -
         "middle-last": [0, 2 * size, size],
     }.items():
         call = save(model=model, offsets=offsets).named(name)
-        call.may_refuse(f"offsets that are {name}").must_return(SavedFiles(saved))
+        call.must_return(SavedFiles(saved))
 
 
 def read_far_apart(read: ReadLarge, offset: int, elements: int) -> tuple[Call[Array], Tensor]:
@@ -181,12 +181,9 @@ def test_a_tensor_of_many_pages_is_read(read: ReadLarge, type: ElementType) -> N
 
 @rule(stated_in=EXTERNAL_DATA, types=only("FLOAT"), deep_only=True)
 def test_sizes_and_offsets_go_past_32_bits(read: ReadLarge, type: ElementType) -> None:
-    """`offset` and `length` are counts of bytes, with no limit.
-
-    A process with 32-bit addresses cannot hold such a tensor, so it may be refused.
-    """
+    """`offset` and `length` are counts of bytes, with no limit."""
     call, picked = read_far_apart(read, offset=2**32 + PAGE, elements=2**29 + 2**10)
-    call.named("past-2-gib").may_refuse("a tensor of over 2 GiB").must_hold(picked)
+    call.named("past-2-gib").must_hold(picked)
 
 
 @rule(stated_in=EXTERNAL_DATA, samples=A_FEW_FOR_FILES, types=numeric)
@@ -215,7 +212,7 @@ def test_too_few_bytes_in_the_file_are_refused(read: ReadExternal, type: Element
     """A reader cannot take elements from past the end of the file, or past `length`."""
     for short in malformed.short_files(type):
         message = wire.write("TensorProto", short.message)
-        read(message=message, files=short.files).named(short.name).must_refuse()
+        read(message=message, files=short.files).named(short.name).must_refuse(six_elements(type))
 
 
 @rule(stated_in=EXTERNAL_DATA, samples=A_FEW_FOR_FILES, types=numeric)

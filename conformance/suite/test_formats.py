@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from ..arrays.array import Array
 from ..judge.arrays import ArrayOf
+from ..judge.messages import EntriesOf, Serialised
+from ..judge.structure import Fields, OneOf
 from ..operations.models import (
     ParseModel,
     PrintAndParse,
@@ -88,7 +90,8 @@ def test_a_constant_is_parsed_exactly(parse: ParseModel, tensor: Tensor) -> None
     """A tensor constant is its type, its shape and its values.
 
     For a 4-bit or 2-bit type, the grammar does not say whether a number is an element or a byte of
-    several. A parser is given both, and must read each rightly or refuse it.
+    several. A parser is given both. It must refuse each, read it rightly, or take every number for
+    a byte and leave the count to the checker, as Syntax.md's example does with all checks.
     """
     expected = keeps_both(tensor, any_nan=True)
     by_entry = parse(text=syntax.write_model(tensor, syntax.spell_entries(tensor)))
@@ -98,7 +101,10 @@ def test_a_constant_is_parsed_exactly(parse: ParseModel, tensor: Tensor) -> None
     by_entry.may_refuse("text with a number for each byte").must_return(expected)
     by_element = parse(text=syntax.write_model(tensor, syntax.spell_elements(tensor)))
     by_element.named("elements").may_refuse("text with a number for each element")
-    by_element.must_return(expected)
+    as_bytes = EntriesOf(tensor, syntax.spell_elements(tensor))
+    main = Fields(initializer=[as_bytes], node=[Fields(attribute=[Fields(t=as_bytes)])])
+    outcomes = {"an element": expected, "a byte": Serialised("ModelProto", Fields(graph=main))}
+    by_element.must_return(OneOf("what a number of a sub-byte constant is", outcomes))
 
 
 @rule(

@@ -41,35 +41,35 @@ def test_the_typed_field_is_read(to_array: ToArrayTyped, tensor: Tensor) -> None
 def test_short_raw_data_is_refused(to_array: ToArrayRaw, type: ElementType) -> None:
     """The shape gives the number of elements, and a reader cannot make up those that it lacks."""
     for bad in malformed.too_short(type, "raw"):
-        to_array(message=bad.serialised).named(bad.name).must_refuse()
+        to_array(message=bad.serialised).named(bad.name).must_refuse(six_elements(type))
 
 
 @rule(inferred_from="onnx.proto, dims")
 def test_a_short_typed_field_is_refused(to_array: ToArrayTyped, type: ElementType) -> None:
     """The shape gives the number of elements, and a reader cannot make up those that it lacks."""
     for bad in malformed.too_short(type, "typed"):
-        to_array(message=bad.serialised).named(bad.name).must_refuse()
+        to_array(message=bad.serialised).named(bad.name).must_refuse(six_elements(type))
 
 
 @rule(stated_in="onnx.proto, TensorProto")
 def test_the_field_of_another_type_is_refused(to_array: ToArrayTyped, type: ElementType) -> None:
     """When a field is present, the data_type must be one of those that it is for."""
     bad = malformed.wrong_field(type)
-    to_array(message=bad.serialised).named(bad.name).must_refuse()
+    to_array(message=bad.serialised).named(bad.name).must_refuse(six_elements(type))
 
 
 @rule(stated_in="onnx.proto, data_type", types=numeric)
 def test_raw_data_of_no_valid_type_is_refused(to_array: ToArrayRaw, type: ElementType) -> None:
     """The field must have a valid DataType value."""
     for bad in malformed.invalid_type(type, "raw"):
-        to_array(message=bad.serialised).named(bad.name).must_refuse()
+        to_array(message=bad.serialised).named(bad.name).must_refuse(six_elements(type))
 
 
 @rule(stated_in="onnx.proto, data_type")
 def test_entries_of_no_valid_type_are_refused(to_array: ToArrayTyped, type: ElementType) -> None:
     """The field must have a valid DataType value."""
     for bad in malformed.invalid_type(type, "typed"):
-        to_array(message=bad.serialised).named(bad.name).must_refuse()
+        to_array(message=bad.serialised).named(bad.name).must_refuse(six_elements(type))
 
 
 @rule(inferred_from="onnx.proto, TensorProto", types=numeric, own_patterns=("shape",))

@@ -27,6 +27,12 @@ from ..spec.tensor import Tensor
 from ..spec.types import ElementType
 
 IDENTITY = "Identity and Cast"
+# Neither the spec nor a runtime's docs say whether these stand for a tensor.
+OPEN_LAYOUTS = {
+    "swapped": "an array with the other byte order",
+    "unicode": "an array of fixed-width strings",
+    "fixed-bytes": "an array of fixed-width strings",
+}
 GUARD = b"\x5a"
 
 
@@ -48,9 +54,7 @@ def model_for(array: Array, op_type: str = "Identity") -> bytes:
 
 
 def refusal_question(array: Array) -> str:
-    if array.layout != "c":
-        return f"an array in the layout {array.layout}"
-    return "" if array.tensor.size and array.tensor.shape else "an array with no axis or element"
+    return OPEN_LAYOUTS.get(array.layout, "")
 
 
 def guard_for(tensor: Tensor) -> bytes:
@@ -63,17 +67,17 @@ def guarded(tensor: Tensor) -> Expected:
     return {"output": ArrayOf(tensor), "guards": [guard, guard]}
 
 
-@rule(stated_in=IDENTITY, samples=FOR_ONE_SESSION, types=in_operators)
+@rule(inferred_from=IDENTITY, samples=FOR_ONE_SESSION, types=in_operators)
 def test_an_input_comes_back_as_it_was(feed: Feed | FeedValue | FeedDlpack, array: Array) -> None:
     """The output has the elements of the input.
 
-    An array that is not contiguous and in host order, or has no axis or element, may be refused.
+    An array in the other byte order, or of fixed-width strings, may be refused.
     """
     call = feed(model=model_for(array), array=array)
     call.may_refuse(refusal_question(array)).must_hold(array.tensor)
 
 
-@rule(stated_in=IDENTITY, samples=FOR_ONE_SESSION, types=only("STRING"))
+@rule(inferred_from=IDENTITY, samples=FOR_ONE_SESSION, types=only("STRING"))
 def test_bytes_of_fixed_width_come_back(feed: Feed | FeedValue, tensor: Tensor) -> None:
     """The output has the elements of the input, also those that fill their width."""
     array = Array(tensor, "fixed-bytes")
@@ -81,25 +85,21 @@ def test_bytes_of_fixed_width_come_back(feed: Feed | FeedValue, tensor: Tensor) 
     call.may_refuse(refusal_question(array)).must_hold(tensor)
 
 
-@rule(stated_in=IDENTITY, samples=FOR_ONE_SESSION, types=in_buffers)
+@rule(inferred_from=IDENTITY, samples=FOR_ONE_SESSION, types=in_buffers)
 def test_an_update_fills_just_its_buffer(update: UpdateInPlace, array: Array) -> None:
     """The output has the elements of the input, and no byte round the buffer changes."""
     call = update(model=model_for(array), array=array, guard=guard_for(array.tensor))
     call.may_refuse(refusal_question(array)).must_return(guarded(array.tensor))
 
 
-@rule(stated_in=IDENTITY, samples=FOR_ONE_SESSION, types=in_buffers)
+@rule(inferred_from=IDENTITY, samples=FOR_ONE_SESSION, types=in_buffers)
 def test_a_bound_output_fills_just_its_buffer(bind: Bind, array: Array) -> None:
-    """The output has the elements of the input, and no byte round its buffer changes.
-
-    A runtime need not have both operators for every type.
-    """
+    """The output has the elements of the input, and no byte round its buffer changes."""
     tensor = array.tensor
     for op_type in ("Identity", "Cast"):
         model = model_for(array, op_type)
         call = bind(model=model, array=array, data_type=tensor.type.code, guard=guard_for(tensor))
-        question = "" if tensor.type.in_numpy else f"{op_type} of a narrow type"
-        call.named(op_type).may_refuse(question or refusal_question(array))
+        call.named(op_type).may_refuse(refusal_question(array))
         call.must_return(guarded(tensor))
 
 
@@ -120,7 +120,6 @@ def test_a_file_in_memory_is_little_endian(run: RunWithFilesInMemory, tensor: Te
     messages, data = in_files(tensors)
     main = graph_holding(tensor.type, "initializer", messages, outputs=value_infos(tensors))
     call = run(files=model_files(main, tensor.type.opset, data))
-    call.may_refuse("" if tensor.size else "an empty tensor in a file in memory")
     call.must_return([ArrayOf(held) for held in tensors.values()])
 
 

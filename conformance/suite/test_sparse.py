@@ -54,11 +54,8 @@ def test_an_output_has_its_values_at_their_indices(read: ReadSparse, type: Eleme
 
 @rule(stated_in="onnx-data.proto, SequenceProto", types=has_zero)
 def test_a_sequence_may_hold_them(read: ReadSparseSequence, type: ElementType) -> None:
-    """The elements of a sequence may be sparse tensors.
-
-    A reader may refuse them, since nothing says what they become in Python.
-    """
+    """The elements of a sequence may be sparse tensors."""
     sparse = scattered(six_elements(type))["flat"]
     message = {"elem_type": SPARSE_TENSOR, "sparse_tensor_values": [sparse.message()]}
     call = read(message=wire.write("SequenceProto", message)).named("sparse")
-    call.may_refuse("a sequence of sparse tensors").must_return([ArrayOf(sparse.dense())])
+    call.must_return([ArrayOf(sparse.dense())])

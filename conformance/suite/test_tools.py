@@ -127,8 +127,8 @@ def known_or_unknown(side: int) -> Expected:
 def test_an_operand_becomes_the_same_attribute(convert: ConvertVersion, type: ElementType) -> None:
     """What is an input from some opset on is an attribute before it.
 
-    A converter that has no way down to the older opset may refuse. It may also refuse Reshape's
-    operand in a Constant, which in opset 5 is not yet defined for integers.
+    A converter that has no way down to the older opset may refuse, as onnx's docs say. So it may
+    for Reshape's operand in a Constant, which in opset 5 is not yet defined for integers.
     """
     for reader in readers(ONCE_ATTRIBUTES, type):
         [(name, numbers)] = reader.use.operands.items()

@@ -21,7 +21,7 @@ from ..operations.transforms import (
     ThroughTextproto,
     Transform,
 )
-from ..rules.placements import for_evaluating, for_extracting, for_running, refusal_question
+from ..rules.placements import for_evaluating, for_extracting, for_running
 from ..rules.rule import rule
 from ..rules.samples import MANY_TO_A_MODEL
 from ..rules.tensors import through_host_floats
@@ -47,29 +47,27 @@ Tool = (
 def test_a_tool_keeps_every_tensor(tool: Tool, placed: Placed) -> None:
     """Each tensor comes out once, with its bits, and points at no file that is not there.
 
-    It may be moved, renamed, or stored in another way. A tool may refuse the model, unless the
-    tensor is an initializer or a Constant of the main graph with its elements inside it.
+    It may be moved, renamed, or stored in another way.
     """
-    tool(files=placed).may_refuse(refusal_question(placed.placement)).must_return(Keeps(placed))
+    tool(files=placed).must_return(Keeps(placed))
 
 
 @rule(inferred_from="onnx.proto, external_data", samples=MANY_TO_A_MODEL)
 def test_moving_data_keeps_every_tensor(save: SaveWithExternalData, placed: Placed) -> None:
     """Each tensor comes out once, with its bits, whichever of them go into a data file.
 
-    A save over the files that the model came from may be refused.
+    A save over the files that the model came from may be refused, as onnx's docs say that it is.
     """
-    question = refusal_question(placed.placement)
     call = save(files=placed, location="model.data", threshold=0, same_folder=False)
-    call.named("another-folder").may_refuse(question).must_return(Keeps(placed))
+    call.named("another-folder").must_return(Keeps(placed))
     call = save(files=placed, location=SHARED, threshold=32, same_folder=True).named("same-folder")
-    call.may_refuse(question or "a save over an earlier one").must_return(Keeps(placed))
+    call.may_refuse("a save over an earlier one").must_return(Keeps(placed))
 
 
 @rule(inferred_from=WHOLE_MODEL, samples=MANY_TO_A_MODEL, placements=for_extracting)
 def test_an_extract_keeps_what_its_outputs_need(extract: Extract, placed: Placed) -> None:
     """Each tensor that an output depends on comes out once, with its bits."""
-    extract(files=placed).may_refuse(refusal_question(placed.placement)).must_return(Keeps(placed))
+    extract(files=placed).must_return(Keeps(placed))
 
 
 @rule(inferred_from=WHOLE_MODEL, samples=MANY_TO_A_MODEL, placements=for_running)
@@ -77,7 +75,7 @@ def test_a_saved_session_keeps_what_its_outputs_need(save: ThroughRuntime, place
     """Each tensor that an output depends on comes out once, with its bits."""
     for name, external in (("", False), ("data-file", True)):
         call = save(files=placed, external=external).named(name)
-        call.may_refuse(refusal_question(placed.placement)).must_return(Keeps(placed))
+        call.must_return(Keeps(placed))
 
 
 def output_of(placed: Placed) -> Expected:
@@ -91,7 +89,7 @@ def test_a_run_gives_every_tensor(run: RunModel, placed: Placed) -> None:
     """An output has the value of the tensor that it comes from, wherever that is stored."""
     for name, optimise in (("", False), ("optimised", True)):
         call = run(files=placed, optimise=optimise).named(name)
-        call.may_refuse(refusal_question(placed.placement)).must_return(output_of(placed))
+        call.must_return(output_of(placed))
 
 
 @rule(
@@ -99,5 +97,4 @@ def test_a_run_gives_every_tensor(run: RunModel, placed: Placed) -> None:
 )
 def test_an_evaluation_gives_every_tensor(evaluate: EvaluateModel, placed: Placed) -> None:
     """An output has the value of the tensor that it comes from, wherever that is stored."""
-    call = evaluate(files=placed).may_refuse(refusal_question(placed.placement))
-    call.must_return(output_of(placed))
+    evaluate(files=placed).must_return(output_of(placed))

@@ -27,8 +27,8 @@ class Standing(StrEnum):
 
 HEADINGS = {
     Standing.FAILING: "What diverges",
-    Standing.UNFIXED: "Known faults that no release fixes (these fail only with --strict)",
-    Standing.LIMIT: "Known limits (missing or deliberate, and loud)",
+    Standing.UNFIXED: "Known faults that are not fixed yet (these fail only with --strict)",
+    Standing.LIMIT: "Known limits (left out on purpose, or not supported yet)",
     Standing.ACCEPTED: "Accepted by the baseline",
 }
 
@@ -136,9 +136,14 @@ def history(finding: Finding) -> str:
     """What the catalogue says of a finding; empty if it is not there."""
     if finding.fault is None:
         return ""
-    fixed_in = finding.fault.fixed_in
-    state = f"fixed in {fixed_in}" if fixed_in else "not fixed in the newest release"
-    return f"{state} ({finding.fault.id})"
+    fault = finding.fault
+    if fault.fixed_in:
+        state = f"fixed in {fault.fixed_in}"
+    elif fault.may_be_fixed:
+        state = f"seen in {fault.last_seen}; later releases may fix it, and were not run there"
+    else:
+        state = f"not fixed in {fault.last_seen or 'the newest release that was run'}"
+    return f"{state} ({fault.id})"
 
 
 def _family(finding: Finding) -> str:

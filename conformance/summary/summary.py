@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..common.grouping import group, unique
 from ..errors import one_of
 from ..reports.model import Report
-from . import studies
+from . import passes, studies
 from .answer import Answer, answer
 from .causes import HEADINGS, Cause, Standing, addressed, by_cause
 from .compare import Comparison, Note
@@ -60,6 +60,9 @@ def summarise(report: Report, chosen: Collection[str] = ()) -> Summary:
         "Known faults that are gone (their cases now pass)": comparison.gone(),
         "Between versions": comparison.changes(),
         "Open outcomes that differ (the spec allows each)": comparison.differences(),
+        "Rewrites, in the cases that passed": passes.rewrites(report.runs, comparison.sites),
+        "Answers that could not be judged": passes.not_judged(report.choices),
+        "Cases that passed by a rejection": passes.rejections(report.runs),
     }
     lead = answer(causes, comparison)
     return Summary(

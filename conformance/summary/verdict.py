@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..common.grouping import group, unique
 from ..common.wording import count, visible
-from ..judge.outcomes import Outcome
+from ..judge.outcomes import NOT_JUDGED, Outcome
 from ..operations.table import OPERATIONS
 from ..reports.model import Cell, Inputs, Report, Run, judged
 from ..reports.studies import Result, Study
@@ -45,7 +45,11 @@ def tally(report: Report, causes: list[Cause], differences: list[str]) -> str:
     by_library = group(report.runs, library_of)
     for library, runs in by_library.items():
         whose = f" for {library}" if len(by_library) > 1 else ""
-        if omissions := _left_out(runs):
+        omissions = _left_out(runs)
+        unjudged = (report.runs[each.run] for each in report.choices if NOT_JUDGED in each.answers)
+        if any(library_of(run) == library for run in unjudged):
+            omissions.append("results that could not be judged")
+        if omissions:
             parts.append(f"left out{whose}: {', '.join(omissions)}")
     return "; ".join(parts)
 
@@ -78,10 +82,12 @@ def _judged(report: Report) -> str:
 
 def _set_aside(report: Report) -> str:
     known = {finding.fault for finding in report.findings if finding.fault}
-    faults = [fault for fault in known if not fault.limit and fault.fixed_in is None]
+    faults = [fault for fault in known if not fault.limit and fault.is_unfixed]
     limits = [fault for fault in known if fault.limit]
     accepted = cases_of(finding for finding in report.findings if finding.accepted is not None)
+    rejected = sum(each.cases for run in report.runs for each in run.rejections)
     parts = [
+        *([f"{rejected:,} passed by a rejection"] if rejected else []),
         f"{report.count(Outcome.UNSUPPORTED):,} unsupported",
         count(len(faults), "unfixed fault"),
         count(len(limits), "known limit"),
@@ -104,6 +110,9 @@ def _left_out(runs: list[Run]) -> list[str]:
     if not any(cell.inputs == Inputs.GENERATED for cell in cells):
         why = " (Hypothesis is not installed)" if any(r.without_hypothesis for r in runs) else ""
         omissions.append(f"generated input{why}")
+    rewrites = [made for run in runs for made in run.rewrites.values()]
+    if rewrites and not any(rewrites):
+        omissions.append("computed tensors (nothing was folded or fused)")
     if any(cell.partial for cell in cells):
         omissions.append("some rules of those operations")
     return omissions

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import inspect
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from types import ModuleType
 from typing import Any, cast
 
@@ -70,6 +70,8 @@ def _check_function(operation: str, function: object, parameters: Parameters) ->
         signature = inspect.signature(function)
     except ValueError:  # compiled code need not have one
         return
+    if takes_paths(operation, function):
+        return
     always, sometimes = parameters[operation]
     try:
         signature.bind(**dict.fromkeys(always))
@@ -80,6 +82,19 @@ def _check_function(operation: str, function: object, parameters: Parameters) ->
             f"the adapter's {operation} takes {signature}, but is called by keyword with ({due}): "
             f"{error}"
         ) from None
+
+
+def takes_paths(operation: str, function: Callable[..., object]) -> bool:
+    """A function for `transform` takes `files`, or else the paths of the old and the new model."""
+
+    def binds(*arguments: str, **keywords: object) -> bool:
+        try:
+            inspect.signature(function).bind(*arguments, **keywords)
+        except (TypeError, ValueError):
+            return False
+        return True
+
+    return operation == "transform" and not binds(files={}) and binds("source", "target")
 
 
 def _check_lacks(adapter: Any) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import TracebackType
 
 # What Python raises for a slip in the code, whatever the input.
-_SLIPS = (NameError, AttributeError, ImportError, SyntaxError)
+_SLIPS = (NameError, AttributeError, SyntaxError)
 _BAD_CALL = re.compile(
     r"unexpected keyword argument|invalid keyword argument|takes no keyword arguments"
     r"|missing \d+ required|positional arguments? but|multiple values for|is not callable"
@@ -21,6 +21,9 @@ def mistake_in(error: BaseException, is_adapter_file: Callable[[str], bool]) -> 
     name = type(error).__name__
     if name in _SKIPS:
         return f"{name}: {error}. Only `types` and `lacks` can leave a case out"
+    if isinstance(error, ImportError):  # wherever it is raised, the input has not been looked at
+        origin = _innermost(error)
+        return f"{name}: {error} ({origin.tb_frame.f_code.co_filename}, line {origin.tb_lineno})"
     bad_call = isinstance(error, TypeError) and _BAD_CALL.search(str(error))
     if not (bad_call or isinstance(error, _SLIPS)):
         return None

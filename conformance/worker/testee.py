@@ -8,14 +8,16 @@ import platform
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..adapters.built_in import BUILT_IN
+from ..adapters.files import through_paths
 from ..protocol.frames import PROTOCOL
 from .bridge import Bridge
-from .loading import Parameters, load
+from .loading import Parameters, load, takes_paths
 from .mistakes import mistake_in
 
 _LIBRARIES = ("onnx", "numpy", "ml_dtypes", "google.protobuf")
@@ -30,6 +32,10 @@ class Testee:
         for function in self._adapter.operations.values():
             if inspect.isfunction(function) or inspect.ismethod(function):
                 self._files.add(function.__code__.co_filename)
+        self._functions = dict(self._adapter.operations)
+        self._by_path = [id for id, each in self._functions.items() if takes_paths(id, each)]
+        for id in self._by_path:
+            self._functions[id] = partial(through_paths, self._functions[id])
         self._bridge = Bridge(self._adapter.types, getattr(self._adapter, "dtypes", {}))
         self._bridge.prove()
 
@@ -64,13 +70,14 @@ class Testee:
                 for operation, function in adapter.operations.items()
                 if self._is_built_in and inspect.isfunction(function)
             },
+            "by_path": self._by_path,
             "dtypes": {
                 name: repr(dtype) for name, dtype in self._bridge.dtypes.items() if dtype.names
             },
         }
 
     def answers(self, request: dict[str, Any]) -> Iterator[dict[str, object]]:
-        function = self._adapter.operations[request["operation"]]
+        function = self._functions[request["operation"]]
         # Only the answer is judged, whatever the user's warning filters would make of a warning.
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")

@@ -1,6 +1,7 @@
 """The suite against the real onnx, onnx-ir and ONNX Runtime."""
 
 import importlib
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 
@@ -8,8 +9,11 @@ import pytest
 from running import assert_reproduce, run
 
 from onnx_conformance.adapters.built_in import BUILT_IN
-from onnx_conformance.faults.catalogue import entries
+from onnx_conformance.common.records import build
+from onnx_conformance.faults.catalogue import entries, identify
+from onnx_conformance.judge.mismatch import Excerpt
 from onnx_conformance.operations.table import OPERATIONS
+from onnx_conformance.reports.model import Report
 from onnx_conformance.runner.settings import DEFAULTS
 from onnx_conformance.runner.suite import rules
 from onnx_conformance.runner.trials import trials_of
@@ -17,7 +21,9 @@ from onnx_conformance.runner.trials import trials_of
 qemu = pytest.mark.qemu
 # Whether these show depends on the other tensors of the model, the size of this one, and on what
 # happens to follow an array in memory.
-NOT_BY_CASE = ("ort-sparse-in-function", "ort-saves-old-pointers", "ort-feeds-c-strings")
+NOT_BY_CASE = ("ort-sparse-in-function", "ort-feeds-c-strings")
+# Patterns that say what kind of thing is wrong, and do not predict the answer.
+VAGUE = {"refused", "crashed", "garbled", "value", "accepted", "shape", "type", "not-saturated"}
 RUNS = [
     *((name, "native") for name in BUILT_IN),
     pytest.param("onnx-ir", "s390x", marks=qemu),
@@ -54,6 +60,29 @@ def test_the_default_run_shows_just_the_unfixed_faults_and_they_reproduce(name, 
     assert done.judged == set(adapter_of(name).operations)
     environment = [f"--target={target}", f"--with={name}=={version(name)}"]
     assert_reproduce(done.samples(), *(environment if target != "native" else []))
+
+
+def altered(finding):
+    """The same case with another wrong answer, in each way that an answer can differ."""
+    yield replace(finding, patterns=["unexplained"])
+    if finding.patterns[0] in VAGUE:
+        junk = finding.actual and Excerpt("a5 a5", "junk")
+        yield replace(finding, detail="AnotherError: something else", actual=junk)
+
+
+@pytest.mark.parametrize(("name", "target"), RUNS)
+def test_another_wrong_answer_in_a_known_case_fails_the_run(name, target):
+    report = build(Report, default_run(name, target).report)
+    candidates = unfixed(name, target)
+    assert (report.exit_code, bool(report.findings)) == (0, True)
+    hiding = set()
+    for finding in report.findings:
+        for other in altered(finding):
+            fault = identify(other, candidates)
+            new = replace(other, fault=fault, known=bool(fault))
+            if replace(report, findings=[new]).exit_code != 1:
+                hiding.add((fault.id, finding.operation, finding.patterns[0]))
+    assert hiding == set()
 
 
 def is_open_to_it(symptom, case):

@@ -99,7 +99,7 @@ NO_SEGMENT = finding(
     "refused",
     'ValueError: SparseTensorProto has no "segment"',
 )
-SHORT = finding("checker", "INT4/too-short+typed", "accepted")
+SHORT = finding("checker", "INT4/too-short+typed", "accepted", actual="nothing")
 EMPTIED = finding("to_array.raw", "FLOAT6E2M3/negative-dim", "shape", actual="[0]")
 WRAPPED = finding(
     "cast.saturate",

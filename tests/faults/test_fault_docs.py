@@ -39,7 +39,7 @@ def write_releases(folder):
 
 @pytest.fixture(scope="module")
 def report():
-    """Six fixed faults, and one that is not."""
+    """Only faults that later releases fix."""
     operations = ["to_array.raw", "make_tensor.typed", "checker"]
     return build(Report, Stack("1.21.0").run(operations, ["UINT4"]).report)
 
@@ -48,7 +48,7 @@ def test_the_releases_page_has_what_the_reports_say_and_no_more(report, tmp_path
     save(report, tmp_path / "1.21.0-s390x.json")
     done, page = write_releases(tmp_path)
     assert done.returncode == 0
-    assert "| 1.21.0 | fails: 6 fixed, 1 unfixed | not run |" in page
+    assert "| 1.21.0 | fails: 6 fixed | not run |" in page
     assert "| 1.22.0 | not run | not run |" in page
     assert "| `packed-short-payload` | 1.21.0 | 1.22.0 |" in page
     assert "| `int4-entries-signed` | no run | 1.17.0 |" in page

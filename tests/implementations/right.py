@@ -165,9 +165,10 @@ def keep_outside(files, **options):
     return models.save(models.load(files))
 
 
-def run_by_name(files, optimise=False):
+def run_by_name(files, optimise=False, inputs=()):
     model = models.load(files)
-    return dict(zip([each.name for each in model.graph.output], models.outputs(model), strict=True))
+    names = [each.name for each in model.graph.output]
+    return dict(zip(names, models.outputs(model, inputs), strict=True))
 
 
 def pass_on(model, array):
@@ -263,6 +264,8 @@ OPERATIONS = {
     "runtime.saved.folded": save_optimised,
     "runtime.saved.sparse": save_optimised,
     "runtime.saved.fused": save_optimised,
+    "runtime.saved.rewritten": lambda files, external: save_optimised(files, True, external),
+    "runtime.rewritten": run_by_name,
     "external.offsets": save_at_offsets,
     "external.large": read_large,
     "reference.model": run_by_name,

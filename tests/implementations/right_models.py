@@ -125,12 +125,12 @@ def _constant(**attributes):
     return np.array(list(value) if name.endswith("s") else value, dtype)
 
 
-def _choose(condition, then_branch, else_branch):
+def _choose(outer, functions, condition, then_branch, else_branch):
     branch = then_branch if condition else else_branch
-    return evaluate(branch.node, branch)[branch.output[0].name]
+    return evaluate(branch.node, branch, functions, outer)[branch.output[0].name]
 
 
-def _call(function):
+def _call(functions, function, *inputs):
     defaults = {attribute.name: attribute for attribute in function.attribute_proto}
     for node in function.node:
         for attribute in node.attribute:
@@ -138,13 +138,43 @@ def _call(function):
                 name = attribute.name
                 attribute.CopyFrom(defaults[attribute.ref_attr_name])
                 attribute.name = name
-    return evaluate(function.node, onnx.GraphProto())[function.output[0]]
+    given = dict(zip(function.input, inputs, strict=True))
+    return evaluate(function.node, onnx.GraphProto(), functions, given)[function.output[0]]
+
+
+def _convolve(x, weight, bias=None, *, kernel_shape):
+    windows = np.lib.stride_tricks.sliding_window_view(x.astype("f8"), kernel_shape, (2, 3))
+    result = np.einsum("ncyxij,mcij->nmyx", windows, weight.astype("f8"))
+    return (result if bias is None else result + bias.astype("f8")[:, None, None]).astype(x.dtype)
+
+
+def _normalise(x, *operands, epsilon):
+    scale, bias, mean, variance = (each.astype("f8")[:, None, None] for each in operands)
+    return ((x.astype("f8") - mean) / np.sqrt(variance + epsilon) * scale + bias).astype(x.dtype)
+
+
+def _quantize_linear(x, scale, zero):
+    return (np.rint(x / scale) + zero.astype("f4")).astype(zero.dtype)
 
 
 OPERATORS = {
     "Constant": _constant,
-    "If": _choose,
-    "Transpose": np.transpose,
+    "Identity": lambda x: x,
+    "Transpose": lambda x, perm=None: np.transpose(x, perm),
+    "Add": np.add,
+    "Mul": np.multiply,
+    "MatMul": lambda a, b: (a @ b).astype(a.dtype),
+    "Cast": lambda x, to: x.astype("f8").astype(tensors.DTYPES[to]),
+    "Squeeze": lambda x, axes: np.squeeze(x, tuple(axes)),
+    "Unsqueeze": lambda x, axes: np.expand_dims(x, tuple(axes)),
+    "Shape": lambda x: np.array(x.shape, "i8"),
+    "Gather": np.take,
+    "Concat": lambda *parts, axis: np.concatenate(parts, axis),
+    "Pad": lambda x, pads: np.pad(x, pads.reshape(2, -1).T),
+    "Conv": _convolve,
+    "BatchNormalization": _normalise,
+    "QuantizeLinear": _quantize_linear,
+    "DequantizeLinear": lambda x, scale, zero: (x.astype("f4") - zero.astype("f4")) * scale,
     "Reshape": np.reshape,
     "ConstantOfShape": lambda shape, value: np.full(shape, value[0]),
     "BitCast": _bitcast,
@@ -154,11 +184,13 @@ OPERATORS = {
 }
 
 
-def evaluate(nodes, graph, functions=()):
+def evaluate(nodes, graph, functions=(), outer=()):
     """The value of each name, after running these nodes of the graph."""
-    values = {tensor.name: tensors.from_proto(tensor) for tensor in graph.initializer}
+    values = dict(outer)
+    values |= {tensor.name: tensors.from_proto(tensor) for tensor in graph.initializer}
     values |= {each.values.name: tensors.from_proto(each) for each in graph.sparse_initializer}
-    operators = OPERATORS | {each.name: partial(_call, each) for each in functions}
+    operators = OPERATORS | {each.name: partial(_call, functions, each) for each in functions}
+    operators["If"] = partial(_choose, values, functions)
     for node in nodes:
         attributes = {attribute.name: _value(attribute) for attribute in node.attribute}
         inputs = [values[name] for name in node.input]
@@ -166,8 +198,8 @@ def evaluate(nodes, graph, functions=()):
     return values
 
 
-def outputs(model):
-    values = evaluate(model.graph.node, model.graph, model.functions)
+def outputs(model, inputs=()):
+    values = evaluate(model.graph.node, model.graph, model.functions, inputs)
     return [values[output.name] for output in model.graph.output]
 
 

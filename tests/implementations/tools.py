@@ -17,11 +17,19 @@ def tool(edit):
     return SimpleNamespace(name=edit.__name__, version="1", types=["FLOAT"], operations=operations)
 
 
+def rename_inputs(graph, old, new):
+    for node in graph.node:
+        node.input[:] = [new if name == old else name for name in node.input]
+        for attribute in node.attribute:
+            rename_inputs(attribute.g, old, new)
+
+
 @tool
 def renames_initializers(model):
     for number, tensor in enumerate(model.graph.initializer):
         for output in model.graph.output:
             output.name = f"w{number}" if output.name == tensor.name else output.name
+        rename_inputs(model.graph, tensor.name, f"w{number}")
         tensor.name = f"w{number}"
 
 

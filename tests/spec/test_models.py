@@ -128,6 +128,9 @@ def test_the_strategy_keeps_to_the_places_and_storage_that_are_named(tmp_path):
     drawn = find(models(types="INT16", places="function", storage="external"), lambda _: True)
     [function] = onnx.load(drawn.write(tmp_path)).functions
     assert function.node[0].attribute[0].t.raw_data == b"\1\0"
+    nested = find(models(types="INT16", places="nested+call+then+local"), lambda _: True)
+    [function] = onnx.load(nested.write(tmp_path)).functions
+    assert function.node[-1].op_type == "If"
     with pytest.raises(InvalidArgument, match="'graph' is unknown"):
         models(places="graph")
     with pytest.raises(InvalidArgument, match="no tensor has both"):
@@ -141,7 +144,7 @@ def test_golden_models_are_written_with_what_they_hold(tmp_path):
     expected = {record["name"]: record["raw_data"] for record in records}
     initializers = onnx.load(folder / "model.onnx").graph.initializer
     raw = {t.name: t.raw_data.hex(" ") for t in initializers if t.raw_data and t.name in expected}
-    assert len(raw) == 5
+    assert len(raw) == 8
     assert raw.items() <= expected.items()
     again = cli("vectors", "models", tmp_path / "out")
     assert (again.returncode, "is not empty" in again.stderr) == (2, True)

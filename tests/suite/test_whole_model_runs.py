@@ -3,14 +3,16 @@
 import pytest
 from running import assert_reproduce, run
 
+from onnx_conformance.rules.placements import placements_of
 from onnx_conformance.runner.settings import DEFAULTS
 from onnx_conformance.runner.suite import rules
 from onnx_conformance.runner.trials import trials_of
 from onnx_conformance.spec.placed import Placed
+from onnx_conformance.spec.types import FLOAT
 
 
-def run_tool(name):
-    return run(f"--impl=tools:{name}", "--", "-k", "golden")
+def run_tool(name, rule="keeps_every_tensor"):
+    return run(f"--impl=tools:{name}", "--", "-k", f"golden and {rule}")
 
 
 def failed(done):
@@ -28,7 +30,7 @@ def failed(done):
     ],
 )
 def test_a_tool_may_rename_merge_and_pad(name):
-    assert run_tool(name).verdict.startswith("CONFORMS")
+    assert run_tool(name, rule="a_tool_keeps").verdict.startswith("CONFORMS")
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,9 @@ def test_a_tool_may_rename_merge_and_pad(name):
 def test_a_lost_tensor_is_found_in_its_place_alone(name, place, pattern):
     done = run_tool(name)
     assert (f"{place}raw", pattern) in failed(done)
-    assert all(case.startswith(place) and found == pattern for case, found in failed(done))
+    nested = ("nested+call+",) if place == "function+" else ("nested+then+outer+",)
+    assert all(case.startswith((place, *nested)) for case, _ in failed(done))
+    assert {found for _, found in failed(done)} == {pattern}
     assert not any("with other tensors" in finding["detail"] for finding in done.findings)
     if pattern != "crashed":
         assert_reproduce(done.samples())
@@ -57,23 +61,24 @@ def test_a_merge_with_other_bits_is_a_loss():
 
 def test_a_refusal_of_one_placement_hides_no_other():
     done = run_tool("refuses_training_and_spoils_lists")
-    cases = {case for case, _ in failed(done)}
-    assert cases == {"attribute+list+raw", "attribute+list+external", "constant+value_floats"}
-    assert_reproduce(done.findings)
+    refused = {case for case, pattern in failed(done) if pattern == "refused"}
+    assert refused == {str(each) for each in placements_of(FLOAT) if "training" in each.place}
+    spoilt = {case for case, _ in failed(done)} - refused
+    assert spoilt == {"attribute+list+raw", "attribute+list+external", "constant+value_floats"}
+    assert_reproduce(done.samples())
 
 
 def test_a_tool_that_refuses_everything_does_not_conform():
-    plain = {
-        f"{place}+{form}" for place in ("initializer", "constant") for form in ("raw", "typed")
-    }
-    assert failed(run_tool("refuses_everything")) == {(case, "refused") for case in plain}
+    every = {(str(each), "refused") for each in placements_of(FLOAT)}
+    assert failed(run_tool("refuses_everything")) == every
 
 
 @pytest.mark.parametrize("name", ["drops_the_ninth_initializer", "refuses_many_outputs"])
 def test_a_fault_that_needs_many_tensors_is_shown_with_them(name):
-    [finding] = run_tool(name).findings
-    assert "in a model with other tensors" in finding["detail"]
-    assert_reproduce([finding])
+    findings = run_tool(name).findings
+    assert 1 <= len(findings) <= 2  # one for each model that is large enough
+    assert all("in a model with other tensors" in finding["detail"] for finding in findings)
+    assert_reproduce(findings)
 
 
 def test_each_tool_gets_twenty_generated_tensors_of_each_type():

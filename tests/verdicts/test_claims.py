@@ -74,13 +74,13 @@ def test_an_infinity_that_already_has_its_type_may_keep_its_bits_or_saturate():
     assert (done.returncode, choices) == (0, [["is kept"], ["saturates"]])
 
 
-def test_a_sequence_of_sparse_tensors_may_be_refused():
-    assert run("--operation=sequence.sparse", "--type=FLOAT").verdict.startswith("CONFORMS")
+def test_a_sequence_of_sparse_tensors_is_valid_and_may_not_be_refused():
+    assert run("--operation=sequence.sparse", "--type=FLOAT").faults == {"to-list-sparse"}
 
 
 def test_the_parser_is_given_every_type():
     done = run("--operation=text.onnx.read", *QUICK)
-    assert (len(done.report["runs"][0]["types"]), done.faults) == (28, {"parser-unpacked"})
+    assert (len(done.report["runs"][0]["types"]), done.faults) == (28, set())
 
 
 def test_an_optimiser_may_rename_what_it_stores():

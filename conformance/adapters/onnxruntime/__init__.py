@@ -27,6 +27,8 @@ _OPERATIONS: dict[str, Callable[..., object]] = {
     "runtime.saved.folded": models.save,
     "runtime.saved.sparse": models.save,
     "runtime.saved.fused": models.save,
+    "runtime.saved.rewritten": models.optimise_and_save,
+    "runtime.rewritten": models.run_on_inputs,
     "runtime.model": models.run_by_name,
     "runtime.memory.arrays": models.run_with_array,
     "runtime.memory.files": models.run_with_files_in_memory,

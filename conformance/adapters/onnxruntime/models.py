@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 
 from ..files import files_in, folder_with, folder_with_large_file
-from .values import array_of
+from .values import array_of, value_of
 
 
 def session_of(
@@ -19,7 +19,11 @@ def session_of(
     options.graph_optimization_level = levels.ORT_ENABLE_ALL if optimise else levels.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1  # a pool of threads takes longer to start than a case to run
     options.log_severity_level = 4
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=0)
+    # That one lays weights out for this processor, which is not meant for a model that is kept.
+    disabled = ["NchwcTransformer"] if options.optimized_model_filepath else []
+    return onnxruntime.InferenceSession(
+        model, options, ["CPUExecutionProvider"], enable_fallback=0, disabled_optimizers=disabled
+    )
 
 
 def model_in(files: dict[str, bytes], folder: str) -> bytes | str:
@@ -27,9 +31,11 @@ def model_in(files: dict[str, bytes], folder: str) -> bytes | str:
     return os.path.join(folder, "model.onnx") if len(files) > 1 else files["model.onnx"]
 
 
-def outputs_of(session: onnxruntime.InferenceSession) -> dict[str, np.ndarray]:
+def outputs_of(
+    session: onnxruntime.InferenceSession, **inputs: onnxruntime.OrtValue
+) -> dict[str, np.ndarray]:
     names = [output.name for output in session.get_outputs()]
-    return dict(zip(names, map(array_of, session.run_with_ort_values(names, {})), strict=True))
+    return dict(zip(names, map(array_of, session.run_with_ort_values(names, inputs)), strict=True))
 
 
 def run_by_name(files: dict[str, bytes], optimise: bool) -> dict[str, np.ndarray]:
@@ -39,6 +45,13 @@ def run_by_name(files: dict[str, bytes], optimise: bool) -> dict[str, np.ndarray
 
 def run(files: dict[str, bytes], optimise: bool) -> list[np.ndarray]:
     return list(run_by_name(files, optimise).values())
+
+
+def run_on_inputs(
+    files: dict[str, bytes], inputs: dict[str, np.ndarray], optimise: bool
+) -> dict[str, np.ndarray]:
+    session = session_of(files["model.onnx"], optimise)
+    return outputs_of(session, **{name: value_of(array) for name, array in inputs.items()})
 
 
 def run_large(
@@ -86,3 +99,7 @@ def save(files: dict[str, bytes], optimise: bool, external: bool) -> dict[str, b
 
 def load_and_save(files: dict[str, bytes], external: bool) -> dict[str, bytes]:
     return save(files, optimise=False, external=external)
+
+
+def optimise_and_save(files: dict[str, bytes], external: bool) -> dict[str, bytes]:
+    return save(files, optimise=True, external=external)

@@ -52,3 +52,9 @@ def array_of(value: onnxruntime.OrtValue) -> np.ndarray:
     size = math.prod(value.shape())
     memory = ctypes.string_at(value.data_ptr(), math.ceil(size * bits / 8)) if size else b""
     return unpacked(memory, type_name, value.shape())
+
+
+def value_of(array: np.ndarray) -> onnxruntime.OrtValue:
+    if type_name_of(array) == "bfloat16":
+        return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(array.view("u2"), 16)
+    return onnxruntime.OrtValue.ortvalue_from_numpy(array)
