@@ -33,6 +33,7 @@ class Symptom:
     cases: list[str] = field(default_factory=lambda: ["*"])  # after the type and its slash
     detail: str = ""  # the error of a refusal, or the position of a wrong value
     actual: str = ""  # the wrong value, where the pattern does not predict it
+    varies: bool = False  # the same case fails in some runs and passes in others
 
     def covers_cell(self, operation: str, type: str) -> bool:
         return _matches(operation, self.operations) and _matches(type, self.types)
@@ -120,7 +121,7 @@ def gone(greeting: Greeting, run: Run, findings: list[Finding]) -> list[Fault]:
     for entry in entries_for(greeting):
         if entry.fixed or (entry.shows_on and greeting.machine not in entry.shows_on):
             continue
-        symptoms = entry.symptom
+        symptoms = [symptom for symptom in entry.symptom if not symptom.varies]
         tried = any(s.covers_cell(cell.operation, cell.type) for s in symptoms for cell in judged)
         failed = any(s.covers_case(f.operation, f.case) for s in symptoms for f in findings)
         if tried and not failed:

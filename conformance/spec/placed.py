@@ -88,10 +88,12 @@ class Placed(Piece):
         return max(self.tensor.type.opset, self.placement.definition.opset)
 
     @property
-    def family(self) -> bool | str:
-        """Most tools refuse a sparse tensor. One in a function may spoil others, so it is alone."""
-        is_sparse = self.placement.is_sparse
-        return self.name if is_sparse and "function" in self.placement.place else is_sparse
+    def family(self) -> object:
+        place = self.placement.place
+        if self.placement.is_sparse:  # which most tools refuse
+            return self.name if "function" in place else "sparse"  # there it may spoil the others
+        # A tool that inlines a function rebuilds the graph, which hides what it does to branches.
+        return "branches" if place in NESTED and "call" not in place else "dense"
 
     @cached_property
     def value(self) -> Tensor | Sparse:

@@ -19,9 +19,6 @@ from onnx_conformance.runner.suite import rules
 from onnx_conformance.runner.trials import trials_of
 
 qemu = pytest.mark.qemu
-# Whether these show depends on the other tensors of the model, the size of this one, and on what
-# happens to follow an array in memory.
-NOT_BY_CASE = ("ort-sparse-in-function", "ort-feeds-c-strings")
 # Patterns that say what kind of thing is wrong, and do not predict the answer.
 VAGUE = {"refused", "crashed", "garbled", "value", "accepted", "shape", "type", "not-saturated"}
 RUNS = [
@@ -56,7 +53,10 @@ def test_every_operation_has_a_built_in_adapter():
 def test_the_default_run_shows_just_the_unfixed_faults_and_they_reproduce(name, target):
     done = default_run(name, target)
     assert done.verdict.startswith("NO NEW FAULTS"), done.output
-    assert (done.faults, done.report["gone"]) == ({e.id for e in unfixed(name, target)}, [])
+    every = unfixed(name, target)
+    certain = {e.id for e in every if not all(symptom.varies for symptom in e.symptom)}
+    assert certain <= done.faults <= {entry.id for entry in every}
+    assert done.report["gone"] == []
     assert done.judged == set(adapter_of(name).operations)
     environment = [f"--target={target}", f"--with={name}=={version(name)}"]
     assert_reproduce(done.samples(), *(environment if target != "native" else []))
@@ -96,8 +96,7 @@ def test_an_unfixed_entry_covers_no_golden_case_that_passes(name, target):
     """Or a new fault there would be taken for the known one."""
     done, adapter = default_run(name, target), adapter_of(name)
     failed = {(f["operation"], f["case"]) for f in done.findings}
-    exact = [entry for entry in unfixed(name, target) if entry.id not in NOT_BY_CASE]
-    symptoms = [(entry.id, symptom) for entry in exact for symptom in entry.symptom]
+    symptoms = [(e.id, s) for e in unfixed(name, target) for s in e.symptom if not s.varies]
     spare = [
         (id, trial.operation, case.id)
         for rule in rules()

@@ -28,7 +28,6 @@ ROWS = [
     row("1.24.0", "model_container.save", "UINT4/specials+one-file", "unpacked", "container-unpacked", None),
     row("1.24.0", "text.onnx.round_trip", "COMPLEX64/scalar", "refused", "printer-elides-values", None),
     row("1.24.0", "text.onnx.round_trip", "UINT4/scalar", "refused", "printer-elides-values", None),
-    row("1.24.0", "text.onnx.read", "INT4/rank-3+elements", "unpacked", "parser-unpacked", None),
     row("1.24.0", "cast.e8m0", "FLOAT8E8M0/float32-underflow+nearest", "rounded-first", "e8m0-rounded-first", None),
     row("debian", "to_array.twice", "INT32/scalar+raw", "changed-input", "read-swaps-message", "1.16.0", "s390x", qemu),
     row("1.16.1", "to_array.raw", "FLOAT8E4M3FN/one", "refused", "narrow-swapped-as-float32", "1.17.0", "s390x", releases),

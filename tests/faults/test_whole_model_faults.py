@@ -27,6 +27,7 @@ def run_release(name, release, operation, type):
         ("ort-feeds-c-strings", ORT, "1.32.0", None, "runtime.input.feed", "STRING"),
         ("ort-cast-copies-too-much", ORT, "1.24.3", "1.32.0", "runtime.input.binding", "INT4"),
         ("ort-update-ignores-strides", ORT, "1.24.3", "1.32.0", UPDATE, "INT32"),
+        ("ort-inlines-branch-weights", ORT, "1.26.0", "1.32.0", "runtime.rewritten", "FLOAT16"),
     ],
 )  # fmt: skip
 def test_a_fault_is_found_until_it_is_fixed(fault, name, faulty, fixed, operation, type):

@@ -46,7 +46,7 @@ def merges_equal_initializers(model):
 def read_the_first_of_each(model, key):
     by_name, first = {tensor.name: tensor for tensor in model.graph.initializer}, {}
     for node in model.graph.node:
-        weight = by_name.get(node.input[0]) if node.op_type == "Read" else None
+        weight = by_name.get(node.input[0]) if node.op_type in ("Read", "Transpose") else None
         if weight and weight.raw_data:
             node.input[0] = first.setdefault(key(weight), weight.name)
             if node.input[0] != weight.name:

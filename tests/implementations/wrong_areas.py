@@ -142,7 +142,12 @@ MISTAKES = {
     **{
         f"{id.replace('.', '_')}_empties": ("garbled", after(id, lambda files: {"model.onnx": b""}))
         for id in SAVES
+        if id != "runtime.saved.rewritten"
     },
+    "rewrites_to_nothing": (
+        "dropped",
+        after("runtime.saved.rewritten", lambda files: {"model.onnx": b""}),
+    ),
 }
 
 

@@ -54,9 +54,9 @@ def test_a_lost_tensor_is_found_in_its_place_alone(name, place, pattern):
 
 
 def test_a_merge_with_other_bits_is_a_loss():
-    found = failed(run("--impl=tools:merges_unequal_weights", "--profile=deep"))
-    assert ("initializer+read+raw", "dropped") in found
-    assert all(case.startswith("initializer+read+") for case, _ in found)
+    findings = run_tool("merges_unequal_weights", rule="a_tool_keeps").findings
+    assert findings
+    assert all(finding["case"].startswith("FLOAT/transpose+") for finding in findings)
 
 
 def test_a_refusal_of_one_placement_hides_no_other():

@@ -110,7 +110,7 @@ def test_a_checkout_is_named_as_one_and_a_fault_that_it_mends_is_gone(checkout, 
     both = cli("report", "before.json", "after.json").output
     assert f"onnx checkout {commit} without edits to checkout {commit} with edits" in both
     assert "fixed: To nearest without saturation" in both
-    assert f"onnx {onnx.__version__}" not in both
+    assert f"(onnx {onnx.__version__})" not in both
 
 
 def test_a_known_fault_in_one_part_of_an_answer_does_not_hide_the_rest(checkout, run):

@@ -64,10 +64,9 @@ _OFFERS = {
     "text.textproto.read": _Offer(models.read_textproto, since=(1, 15)),
     "text.json.write": _Offer(models.write_json, since=(1, 15)),
     "text.json.read": _Offer(models.read_json, since=(1, 15)),
-    # Before 1.15 the printer leaves initializers out.
-    "text.onnx.write": _Offer(models.print_model, since=(1, 15)),
+    "text.onnx.write": _Offer(models.print_model, since=(1, 13)),
     "text.onnx.read": _Offer(models.parse_model, narrow_since=(1, 17)),
-    "text.onnx.round_trip": _Offer(models.print_and_parse, since=(1, 15)),
+    "text.onnx.round_trip": _Offer(models.print_and_parse, since=(1, 13)),
     "checker": _Offer(models.check_tensor),
     "checker.sparse": _Offer(models.check_sparse_tensor),
     "checker.external": _Offer(models.check_model),
@@ -88,7 +87,7 @@ _OFFERS = {
     "transform.extract": _Offer(transforms.extract),
     "transform.textproto": _Offer(transforms.through_textproto, since=(1, 15)),
     "transform.json": _Offer(transforms.through_json, since=(1, 15)),
-    "transform.onnx_text": _Offer(transforms.through_onnx_text, since=(1, 15)),
+    "transform.onnx_text": _Offer(transforms.through_onnx_text, since=(1, 13)),
 }
 
 _types = [name for name, code in onnx.TensorProto.DataType.items() if code]
