@@ -19,6 +19,7 @@ NESTED_GOLDEN = {
     "FLOAT": [
         Placement("nested+then+outer", "raw"),
         Placement("nested+then+then+constant", "raw"),
+        Placement("nested+then+call+constant", "raw"),
         Placement("nested+call+then+local", "external"),
     ],
     "FLOAT8E4M3FN": [Placement("nested+call+call+outer", "raw")],

@@ -93,7 +93,10 @@ def test_on_s390x_they_fail_on_the_faulty_release_and_pass_on_the_fixed(release,
     faults = {f["fault"]["id"]: f["fault"] for f in done.findings if not f["fault"]["limit"]}
     command = ("--", "python", "-m", "pytest", "-rA", "--tb=no", "test_upstream.py")
     assert outcomes(cli("exec", *faulty.options, *command)) == dict.fromkeys(faults, "FAILED")
-    due = {id: "PASSED" if fault["fixed_in"] else "FAILED" for id, fault in faults.items()}
+    # The fix of these was to refuse the model, which is valid.
+    now_refused = ("converter-sparse-output", "converter-drops-sparse", "checker-skips-defaults")
+    fixed = {id for id, fault in faults.items() if fault["fixed_in"] and id not in now_refused}
+    due = {id: "PASSED" if id in fixed else "FAILED" for id in faults}
     assert "PASSED" in due.values()
     assert outcomes(cli("exec", "--target=s390x", *command)) == due
 
