@@ -13,7 +13,9 @@ GoldenIds = Callable[[str, str], list[str]]  # every golden case of an operation
 
 
 def matches(case: str, patterns: Iterable[str]) -> bool:
-    return any(case == each or ("*" in each and fnmatchcase(case, each)) for each in patterns)
+    """In any letter case, as a baseline is read. Some ids name an operator, such as Cast."""
+    case, lowered = case.lower(), map(str.lower, patterns)
+    return any(case == each or ("*" in each and fnmatchcase(case, each)) for each in lowered)
 
 
 def shortened(cases: list[str], golden: list[str]) -> list[str]:

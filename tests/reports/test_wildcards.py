@@ -172,3 +172,9 @@ def test_after_an_update_the_baseline_accepts_just_what_failed(tmp_path_factory,
         assert {target: accepted(path, target) for target in by_target} == by_target
         update(run, path, golden_ids)
         assert path.read_text() == written
+
+
+def test_a_case_that_names_an_operator_is_accepted_as_the_baseline_is_read():
+    assert matches("INT4/specials+Cast", ["INT4/specials+cast"])
+    assert matches("INT4/specials+Cast", ["*/*+cast"])
+    assert not matches("INT4/specials+Identity", ["*/*+cast"])
