@@ -31,6 +31,7 @@ LEFT_OUT = (
     "autoload.py",
     "built_onnx.py",
     "cli/",
+    "common/stopping.py",
     "common/variables.py",
     "comparing/",
     "golden/models.py",

@@ -45,7 +45,9 @@ def test_a_tool_may_rename_merge_and_pad(name):
 def test_a_lost_tensor_is_found_in_its_place_alone(name, place, pattern):
     done = run_tool(name)
     assert (f"{place}raw", pattern) in failed(done)
-    nested = ("nested+call+",) if place == "function+" else ("nested+then+outer+",)
+    nested = (
+        ("nested+call+", "nested+then+call+") if place == "function+" else ("nested+then+outer+",)
+    )
     assert all(case.startswith((place, *nested)) for case, _ in failed(done))
     assert {found for _, found in failed(done)} == {pattern}
     assert not any("with other tensors" in finding["detail"] for finding in done.findings)
